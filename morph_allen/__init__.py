@@ -1,0 +1,22 @@
+"""Lemmas and morphological features for any language with a treebank."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from morph_allen.errors import InputError
+
+if TYPE_CHECKING:
+    from morph_allen.analysis.analyzer import Analyzer
+    from morph_allen.analysis.word import Word
+    from morph_allen.loading import load
+
+__all__ = ["Analyzer", "InputError", "Word", "load"]
+
+_MODULES = {"Analyzer": "analysis.analyzer", "Word": "analysis.word", "load": "loading"}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that a command such as `score` does not wait for numpy.
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,1 @@
+"""The path from words to analyses. Nothing here imports torch or AllenNLP."""

@@ -1,0 +1,93 @@
+"""Turns forms and bundles into arrays of ids, for the torch modules and for their exported graphs alike."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from morph_allen.morphology.inventory import PREFIX_LENGTHS, SUFFIX_LENGTHS, Inventory
+from morph_allen.morphology.schemes import Bundle, labels_of
+
+Arrays = dict[str, np.ndarray]
+
+PADDING, UNKNOWN_CHARACTER, END_OF_WORD, FIRST_CHARACTER = range(4)
+_CASE_SHAPES, _KIND_SHAPES, _LENGTH_SHAPES = 4, 4, 16
+NUM_SHAPES = _CASE_SHAPES * _KIND_SHAPES + _LENGTH_SHAPES
+
+
+class Featuriser:
+    """Id 0 stands for an affix, word or label that is absent or unknown."""
+
+    def __init__(self, inventory: Inventory) -> None:
+        self._lower = inventory.casing.lower
+        self._prefixes, self._suffixes = _numbered(inventory.prefixes), _numbered(inventory.suffixes)
+        self._words, self._labels = _numbered(inventory.words), _numbered(inventory.labels)
+        code_points = _code_points(inventory.characters)
+        self._characters = np.full(int(code_points.max()) + 2, UNKNOWN_CHARACTER, dtype=np.int64)
+        self._characters[code_points] = FIRST_CHARACTER + np.arange(len(code_points))
+        self._label_ids = lru_cache(maxsize=2**14)(lambda bundle: [self._labels.get(x, 0) for x in labels_of(bundle)])
+
+    def lemma_inputs(self, forms: list[str], bundles: list[Bundle], treebanks: list[int]) -> Arrays:
+        """The spellings, with the `labels` of each form's bundle and its treebank."""
+        spellings = self._spellings(forms, list(map(self._lower, forms)))
+        return spellings | {"labels": self._label_rows(bundles), "treebanks": np.array(treebanks, dtype=np.int64)}
+
+    def forms(self, forms: list[str]) -> Arrays:
+        """The spellings, with `prefixes`, `suffixes`, `words` and `shapes`."""
+        words = list(map(self._lower, forms))
+        arrays = self._spellings(forms, words)
+        lengths = arrays["lengths"]
+        prefix, suffix, word = self._prefixes.get, self._suffixes.get, self._words.get
+        prefixes = np.array([[prefix(w[:n], 0) for w in words] for n in PREFIX_LENGTHS], dtype=np.int64)
+        suffixes = np.array([[suffix(w[-n:], 0) for w in words] for n in SUFFIX_LENGTHS], dtype=np.int64)
+        capitals = arrays["capitals"]
+        case = capitals[:, 0] + 2 * (capitals.sum(1) > capitals[:, 0])
+        kind = np.array([0 if w.isalpha() else 1 if w.isdigit() else 2 if w[0].isalnum() else 3 for w in words])
+        length = _CASE_SHAPES * _KIND_SHAPES + np.minimum(lengths, _LENGTH_SHAPES - 1)
+        return arrays | {
+            "prefixes": prefixes.T * (lengths[:, None] >= PREFIX_LENGTHS),
+            "suffixes": suffixes.T * (lengths[:, None] >= SUFFIX_LENGTHS),
+            "words": np.array([word(w, 0) for w in words], dtype=np.int64),
+            "shapes": np.stack([case + _CASE_SHAPES * kind, length], axis=1),
+        }
+
+    def _label_rows(self, bundles: list[Bundle]) -> np.ndarray:
+        distinct, positions = numbered_distinct(bundles)
+        ids = list(map(self._label_ids, distinct))
+        width = max(1, *map(len, ids))
+        return np.array([row + [0] * (width - len(row)) for row in ids], dtype=np.int64)[positions]
+
+    def _spellings(self, forms: list[str], words: list[str]) -> Arrays:
+        """Lower-case `characters` with an end mark, which of them were `capitals`, and `lengths` without the mark."""
+        lengths = np.fromiter(map(len, forms), np.int64, len(forms))
+        inside = np.arange(lengths.max() + 1) < lengths[:, None]
+        written, lowered = _code_points(forms), _code_points(words)
+        characters, capitals = np.zeros((2, *inside.shape), dtype=np.int64)
+        characters[inside] = self._characters.take(lowered, mode="clip")
+        characters[np.arange(len(forms)), lengths] = END_OF_WORD
+        capitals[inside] = written != lowered
+        return {"characters": characters, "capitals": capitals, "lengths": lengths}
+
+
+def numbered_distinct(items: Iterable[str]) -> tuple[list[str], np.ndarray]:
+    """The distinct items, and where each item is among them."""
+    numbers: dict[str, int] = {}
+    positions = [numbers.setdefault(item, len(numbers)) for item in items]
+    return list(numbers), np.array(positions, dtype=np.int64)
+
+
+def sentence_layout(sentences: list[list[str]], rows: np.ndarray) -> Arrays:
+    """Lays out one row number a word as padded sentences. `word_slots` finds the words in the flattened padding."""
+    lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
+    inside = np.arange(lengths.max()) < lengths[:, None]
+    padded = np.zeros(inside.shape, dtype=np.int64)
+    padded[inside] = rows
+    return {"rows": padded, "sentence_lengths": lengths, "word_slots": np.flatnonzero(inside)}
+
+
+def _numbered(items: list[str]) -> dict[str, int]:
+    return dict(zip(items, range(1, len(items) + 1), strict=True))
+
+
+def _code_points(texts: list[str]) -> np.ndarray:
+    return np.frombuffer("".join(texts).encode("utf-32-le"), dtype="<u4")

@@ -1,0 +1,123 @@
+"""From a form and a bundle to lemmas: the lexicon first, then the decoder."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from morph_allen.analysis.network import Network, State, select
+from morph_allen.analysis.search import search
+from morph_allen.analysis.settings import SearchSettings
+from morph_allen.corpus.sentence import BLANK
+from morph_allen.morphology.forms import LONGEST_FORM
+from morph_allen.morphology.lexicon import Lexicon
+from morph_allen.morphology.schemes import Bundle
+
+_CACHED_PAIRS = 60_000
+_BATCH_CHARACTERS = 4096
+_EXTRA_STEPS = 12
+
+
+class Lemmas(NamedTuple):
+    """The best lemma for a form and bundle, what speaks for it, and the `others` with their probabilities.
+
+    `evidence` is the log of the factor by which the training data favours this form and bundle's lemmas.
+    """
+
+    best: str
+    probability: float
+    in_lexicon: bool
+    support: int
+    evidence: float
+    others: tuple[tuple[str, float], ...] = ()
+
+
+class Lemmatizer:
+    """Decodes each distinct form and bundle once, unless the decoder also reads the sentence."""
+
+    def __init__(self, network: Network, lexicon: Lexicon, settings: SearchSettings, treebank: int) -> None:
+        self._network = network
+        self._lexicon = lexicon
+        self._settings = settings
+        self._treebank = treebank
+        known = settings.known_lemma_bonus
+        self._bonuses = [1.0, math.exp(known), math.exp(known + settings.word_class_bonus)]
+        self._cache: dict[tuple[str, Bundle], Lemmas] = {}
+
+    def __call__(self, forms: list[str], bundles: list[Bundle], words: State | None = None) -> list[Lemmas]:
+        """`words` has a row for each form, where the network needs it."""
+        pairs = list(zip(forms, bundles, strict=True))
+        if self._network.lemmas_need_context:
+            return self._find(pairs, words)
+        cache = self._cache
+        if len(cache) > _CACHED_PAIRS:
+            cache.clear()
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in cache]
+        cache.update(zip(new, self._find(new, None), strict=True))
+        lemmas = [cache[pair] for pair in pairs]
+        for pair in new:
+            if len(pair[0]) > LONGEST_FORM:
+                del cache[pair]
+        return lemmas
+
+    def _find(self, pairs: list[tuple[str, Bundle]], words: State | None) -> list[Lemmas]:
+        found = [self._without_decoding(form, bundle) for form, bundle in pairs]
+        waiting = [position for position, lemmas in enumerate(found) if lemmas is None]
+        waiting.sort(key=lambda position: len(pairs[position][0]))
+        while waiting:
+            size = _BATCH_CHARACTERS // (len(pairs[waiting[-1]][0]) + 4)
+            batch, waiting = waiting[-size:], waiting[:-size]
+            decoded = self._decode([pairs[position] for position in batch], words and select(words, batch))
+            for position, lemmas in zip(batch, decoded, strict=True):
+                found[position] = lemmas
+        return found  # type: ignore[return-value]
+
+    def _without_decoding(self, form: str, bundle: Bundle) -> Lemmas | None:
+        if self._network.lemma_alphabet is None:
+            return Lemmas(BLANK, 1.0, False, 0, 0.0)
+        if self._settings.use_lexicon and (seen := self._lexicon.lemmas(form, bundle)):
+            total = sum(count for _, count in seen) + 0.05
+            others = tuple((lemma, count / total) for lemma, count in seen[1:])
+            return Lemmas(seen[0][0], seen[0][1] / total, True, 2, math.log(self._bonuses[2]), others)
+        return _copy_of(form) if len(form) > LONGEST_FORM else None
+
+    def _decode(self, pairs: list[tuple[str, Bundle]], words: State | None) -> list[Lemmas]:
+        network, settings, alphabet = self._network, self._settings, self._network.lemma_alphabet
+        assert alphabet is not None
+        forms, bundles = map(list, zip(*pairs, strict=True))
+        hypotheses = search(
+            network.lemma_step,
+            network.start_lemmas(forms, bundles, self._treebank, words),
+            alphabet.ends,
+            widths=np.full(len(forms), settings.lemma_beam),
+            margins=np.full(len(forms), settings.lemma_margin),
+            max_steps=2 * np.fromiter(map(len, forms), np.int64) + _EXTRA_STEPS,
+        )
+        options: list[dict[str, float]] = [{} for _ in forms]
+        probabilities = np.exp(hypotheses.log_probabilities).tolist()
+        for owner, probability, symbols in zip(
+            hypotheses.owners.tolist(), probabilities, hypotheses.symbols, strict=True
+        ):
+            if probability > settings.min_lemma_probability and (
+                lemma := alphabet.decode(forms[owner], symbols).strip(" ")
+            ):
+                options[owner][lemma] = options[owner].get(lemma, 0.0) + probability
+        return list(map(self._weigh, forms, bundles, options))
+
+    def _weigh(self, form: str, bundle: Bundle, options: dict[str, float]) -> Lemmas:
+        if not options:
+            return _copy_of(form)
+        weighted = []
+        total = 1.0
+        for lemma, probability in options.items():
+            support = self._lexicon.support(lemma, bundle)
+            weighted.append((probability * self._bonuses[support], support, lemma))
+            total += probability * (self._bonuses[support] - 1)
+        weighted.sort(reverse=True)
+        weight, support, best = weighted[0]
+        others = tuple([(lemma, other / total) for other, _, lemma in weighted[1:]])
+        return Lemmas(best, weight / total, False, support, math.log(total), others)
+
+
+def _copy_of(form: str) -> Lemmas:
+    return Lemmas(form, 0.5, False, 0, 0.0)

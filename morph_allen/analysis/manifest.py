@@ -1,0 +1,56 @@
+"""All that a trained model knows beside its weights. An archive holds it as one JSON file."""
+
+import json
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from morph_allen.analysis.calibration import Calibration
+from morph_allen.analysis.settings import SearchSettings
+from morph_allen.corpus import files
+from morph_allen.corpus.text import TextRules
+from morph_allen.morphology.inventory import Inventory
+from morph_allen.morphology.lexicon import Lexicon
+
+MANIFEST_NAME = "morph.json"
+
+
+@dataclass
+class Manifest:
+    """`lexicons` has one for each treebank. `exported` names the two alphabets, if there are ONNX graphs."""
+
+    inventory: Inventory
+    lexicons: list[Lexicon]
+    text_rules: TextRules
+    settings: SearchSettings = field(default_factory=SearchSettings)
+    calibration: Calibration = field(default_factory=Calibration)
+    exported: dict[str, str | None] | None = None
+
+    @classmethod
+    def parse(cls, data: bytes) -> "Manifest":
+        stored = json.loads(data)
+        inventory = Inventory(**stored["inventory"])
+        return cls(
+            inventory,
+            [Lexicon(inventory, **lexicon) for lexicon in stored["lexicons"]],
+            TextRules(**stored["text_rules"]),
+            SearchSettings(**stored["settings"]),
+            Calibration(**stored["calibration"]),
+            stored["exported"],
+        )
+
+    @classmethod
+    def read(cls, folder: files.PathLike) -> "Manifest":
+        return cls.parse(Path(folder, MANIFEST_NAME).read_bytes())
+
+    def write(self, folder: files.PathLike) -> None:
+        stored: dict[str, Any] = {
+            "inventory": {part.name: getattr(self.inventory, part.name) for part in fields(Inventory)},
+            "lexicons": [lexicon.to_json() for lexicon in self.lexicons],
+            "text_rules": asdict(self.text_rules),
+            "settings": asdict(self.settings),
+            "calibration": asdict(self.calibration),
+            "exported": self.exported,
+        }
+        with files.writing(Path(folder, MANIFEST_NAME)) as file:
+            file.write(json.dumps(stored, ensure_ascii=False, separators=(",", ":")))

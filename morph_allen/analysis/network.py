@@ -1,0 +1,36 @@
+"""What the Analyzer asks of a neural network. The torch model answers it, and so do its ONNX graphs."""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from morph_allen.morphology.alphabets import LemmaAlphabet, TagAlphabet
+from morph_allen.morphology.schemes import Bundle
+
+# Arrays or tensors, each with one row for a word or a hypothesis. Only the network looks inside them.
+State = dict[str, Any]
+
+
+class Network(Protocol):
+    """A step takes each row's last symbol (0 at first) and returns the log-probabilities of its next one.
+
+    An alphabet is `None` where the model has no such decoder.
+    """
+
+    tag_alphabet: TagAlphabet | None
+    lemma_alphabet: LemmaAlphabet | None
+    lemmas_need_context: bool
+
+    def encode(self, sentences: list[list[str]], treebank: int) -> State: ...
+
+    def start_tags(self, words: State) -> State: ...
+
+    def tag_step(self, state: State, previous: np.ndarray) -> tuple[np.ndarray, State]: ...
+
+    def start_lemmas(self, forms: list[str], bundles: list[Bundle], treebank: int, words: State | None) -> State: ...
+
+    def lemma_step(self, state: State, previous: np.ndarray) -> tuple[np.ndarray, State]: ...
+
+
+def select(state: State, rows: Any) -> State:
+    return {name: values[rows] for name, values in state.items()}

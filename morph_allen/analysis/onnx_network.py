@@ -1,0 +1,97 @@
+"""The network as exported ONNX graphs, which start in a fraction of the time that torch takes."""
+
+import os
+from collections.abc import Mapping
+from itertools import chain
+
+import numpy as np
+import onnxruntime
+
+from morph_allen.analysis.featuriser import Arrays, Featuriser, sentence_layout
+from morph_allen.analysis.network import State
+from morph_allen.morphology.alphabets import LEMMA_ALPHABETS, TAG_ALPHABETS
+from morph_allen.morphology.inventory import Inventory
+from morph_allen.morphology.schemes import Bundle
+
+GRAPH_FOLDER = "network"
+OUTPUT_PREFIX = "out_"
+
+_CACHED_FORMS = 32_768
+_FORMS_A_CALL = 256
+
+
+def graph_name(graph: str) -> str:
+    return f"{GRAPH_FOLDER}/{graph}.onnx"
+
+
+class Graph:
+    """Runs on one thread. More cores are used through more processes, which share the Python work too."""
+
+    def __init__(self, data: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+        options.log_severity_level = 4
+        # A graph may name files to take its weights from. This leaves it nowhere to find them.
+        options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
+        self._session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"], enable_fallback=0)
+        self._inputs = [node.name for node in self._session.get_inputs()]
+        self._outputs = [node.name for node in self._session.get_outputs()]
+        self._keys = [name.removeprefix(OUTPUT_PREFIX) for name in self._outputs]
+
+    def __call__(self, arrays: Arrays) -> Arrays:
+        values = self._session.run(self._outputs, {name: arrays[name] for name in self._inputs})
+        return dict(zip(self._keys, values, strict=True))
+
+
+class OnnxNetwork:
+    lemmas_need_context = False
+
+    def __init__(self, files: Mapping[str, bytes], inventory: Inventory, alphabets: Mapping[str, str | None]) -> None:
+        tags, lemmas = alphabets["tags"], alphabets["lemmas"]
+        self.tag_alphabet = TAG_ALPHABETS[tags](inventory) if tags else None
+        self.lemma_alphabet = LEMMA_ALPHABETS[lemmas](inventory) if lemmas else None
+        names = ["forms", "context", "tag_step"] * bool(tags) + ["lemma_start", "lemma_step"] * bool(lemmas)
+        self._graphs = {name: Graph(files[graph_name(name)]) for name in names}
+        self._featuriser = Featuriser(inventory)
+        self._rows: dict[str, int] = {}
+        self._vectors = np.empty((0, 0), dtype=np.float32)
+
+    def encode(self, sentences: list[list[str]], treebank: int) -> State:
+        """The exported context graph ends with the tag decoder's start."""
+        if self.tag_alphabet is None:
+            return {}
+        layout = sentence_layout(sentences, self._form_rows(list(chain.from_iterable(sentences))))
+        treebanks = np.full(len(sentences), treebank, dtype=np.int64)
+        return self._graphs["context"](layout | {"form_vectors": self._vectors, "sentence_treebanks": treebanks})
+
+    def start_tags(self, words: State) -> State:
+        return words
+
+    def tag_step(self, state: State, previous: np.ndarray) -> tuple[np.ndarray, State]:
+        return self._step("tag_step", state, previous)
+
+    def start_lemmas(self, forms: list[str], bundles: list[Bundle], treebank: int, words: State | None) -> State:
+        return self._graphs["lemma_start"](self._featuriser.lemma_inputs(forms, bundles, [treebank] * len(forms)))
+
+    def lemma_step(self, state: State, previous: np.ndarray) -> tuple[np.ndarray, State]:
+        return self._step("lemma_step", state, previous)
+
+    def _step(self, graph: str, state: State, previous: np.ndarray) -> tuple[np.ndarray, State]:
+        changed = self._graphs[graph](state | {"previous": previous})
+        return changed.pop("log_probabilities"), state | changed
+
+    def _form_rows(self, forms: list[str]) -> np.ndarray:
+        """Each form's row among the cached vectors. The cache starts anew when it is full."""
+        rows = self._rows
+        if len(rows) + len(forms) > _CACHED_FORMS:
+            rows.clear()
+        new = sorted({form for form in forms if form not in rows}, key=len)
+        for start in range(0, len(new), _FORMS_A_CALL):
+            part = new[start : start + _FORMS_A_CALL]
+            vectors = self._graphs["forms"](self._featuriser.forms(part))["form_vectors"]
+            if not self._vectors.size:
+                self._vectors = np.zeros((_CACHED_FORMS, vectors.shape[1]), dtype=np.float32)
+            self._vectors[len(rows) : len(rows) + len(part)] = vectors
+            rows.update(zip(part, range(len(rows), len(rows) + len(part)), strict=True))
+        return np.fromiter(map(rows.__getitem__, forms), np.int64, len(forms))

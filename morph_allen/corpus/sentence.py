@@ -1,0 +1,43 @@
+"""A sentence as its CoNLL-U lines, so that whatever is not predicted is written back as it came."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
+BLANK = "_"
+
+Row = list[str]
+
+
+@dataclass(slots=True)
+class Sentence:
+    """`rows` holds every line, a comment as a single column. `words` holds those with a whole-number ID."""
+
+    rows: list[Row]
+    words: list[Row]
+    line: int = 1
+    ends_in_blank_line: bool = True
+
+    @classmethod
+    def of_forms(cls, forms: Iterable[str], comments: Iterable[str] = (), line: int = 1) -> "Sentence":
+        words = [[str(number), form, *[BLANK] * 8] for number, form in enumerate(forms, 1)]
+        return cls([*([comment] for comment in comments), *words], words, line)
+
+    @property
+    def forms(self) -> list[str]:
+        return [word[FORM] for word in self.words]
+
+    def line_of(self, row: Row) -> int:
+        return self.line + next(offset for offset, other in enumerate(self.rows) if other is row)
+
+    def copy(self) -> "Sentence":
+        rows = [row.copy() for row in self.rows]
+        return Sentence(rows, [row for row in rows if row[ID].isdigit()], self.line, self.ends_in_blank_line)
+
+    def unannotated(self) -> "Sentence":
+        """A copy with no lemma or tag on any line."""
+        copy = self.copy()
+        for row in copy.rows:
+            if len(row) > 1:
+                row[LEMMA : FEATS + 1] = [BLANK] * 4
+        return copy

@@ -1,0 +1,1 @@
+"""Reading treebanks as AllenNLP instances, and batching them for training."""

@@ -1,0 +1,34 @@
+"""The CoNLL-U DatasetReader."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from allennlp.data import DatasetReader, Instance
+from allennlp.data.fields import MetadataField
+from overrides import overrides
+
+from morph_allen.corpus import conllu
+from morph_allen.corpus.sentence import Sentence
+
+
+@DatasetReader.register("conllu")
+class ConlluReader(DatasetReader):
+    """Yields one instance a sentence, with every line kept. The model turns strings into ids itself.
+
+    Every process of a distributed run reads the whole file. The training loader shares out the batches.
+    """
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(manual_distributed_sharding=True, **kwargs)
+
+    @overrides(check_signature=False)
+    def _read(self, file_path: str) -> Iterable[Instance]:
+        return map(self.text_to_instance, conllu.read(file_path))
+
+    @overrides(check_signature=False)
+    def text_to_instance(self, sentence: Sentence) -> Instance:
+        return Instance({"sentences": MetadataField(sentence)})
+
+
+def sentence_of(instance: Instance) -> Sentence:
+    return instance["sentences"].metadata

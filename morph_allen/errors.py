@@ -1,0 +1,57 @@
+"""The error that a user can mend, and how commands report it."""
+
+import difflib
+import importlib
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """A file, option or config is wrong. The message says where and why, and needs no traceback."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among the known ones, with the nearest of them."""
+    known = sorted(known)
+    nearest = difflib.get_close_matches(name, known, n=1, cutoff=0.5)
+    hint = f"Did you mean '{nearest[0]}'?" if nearest else f"Known: {', '.join(known[:20]) or 'none'}."
+    return InputError(f"unknown {kind} '{name}'. {hint}")
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Imports an optional dependency, or says how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"this needs the package '{error.name}', from morph-allen's extra '{extra}'. "
+            f'In the morph-allen folder, run: pip install ".[{extra}]"'
+        ) from None
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
+@contextmanager
+def reported(*also: type[Exception]) -> Iterator[None]:
+    """Turns a user's error into one line on standard error and a non-zero exit."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes standard output again as it exits, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)
+    except (InputError, OSError, *also) as error:
+        if os.environ.get("ALLENNLP_DEBUG"):
+            raise
+        sys.exit(describe(error))

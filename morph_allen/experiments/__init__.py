@@ -1,0 +1,1 @@
+"""Fetching treebanks, choosing donors and running sweeps."""

@@ -1,0 +1,1 @@
+"""The one Model, and how it is stored."""

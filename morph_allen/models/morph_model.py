@@ -1,0 +1,146 @@
+"""The one Model: an encoder, a tag decoder and a lemma decoder, each a registered part."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from allennlp.common import FromParams, Lazy
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import Vocabulary
+from allennlp.models import Model
+from allennlp.nn import InitializerApplicator
+from overrides import overrides
+
+from morph_allen.analysis.analyzer import Analyzer
+from morph_allen.analysis.annotation import annotate
+from morph_allen.analysis.manifest import MANIFEST_NAME, Manifest
+from morph_allen.analysis.settings import SearchSettings
+from morph_allen.corpus.sentence import FEATS, LEMMA, Sentence
+from morph_allen.models.losses import GoldWord, lemma_loss, tag_loss
+from morph_allen.models.torch_network import TorchNetwork
+from morph_allen.modules.encoders.encoder import Encoder
+from morph_allen.modules.lemma_decoders.lemma_decoder import LemmaDecoder
+from morph_allen.modules.tag_decoders.tag_decoder import TagDecoder
+from morph_allen.morphology.forms import clipped
+from morph_allen.morphology.treebank import Example
+from morph_allen.scoring.metrics import Scorer
+
+
+class SearchParams(SearchSettings, FromParams):
+    """`SearchSettings`, as a config writes them."""
+
+
+@Model.register("morph")
+class MorphModel(Model):
+    """Either decoder may be absent. The loss is the weighted sum of theirs, for each word.
+
+    # Parameters
+
+    gold_tag_rate : `float`
+        How often, in training, the lemma decoder reads the gold bundle and not the predicted one.
+    frequent_lemma_damping : `float`
+        A form seen n times trains a context-free lemma decoder with probability n ** -damping.
+    synthetic_stem_rate : `float`
+        How often such a decoder trains on a word with a made-up stem, which teaches it to copy.
+    treebank : `str`, optional
+        Whose conventions `allennlp predict` and `evaluate` follow. The target's by default.
+    """
+
+    default_predictor = "morph"
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        serialization_dir: str,
+        encoder: Lazy[Encoder] | None = None,
+        tag_decoder: Lazy[TagDecoder] | None = None,
+        lemma_decoder: Lazy[LemmaDecoder] | None = None,
+        search: SearchParams | None = None,
+        tag_weight: float = 1.0,
+        lemma_weight: float = 1.0,
+        gold_tag_rate: float = 1.0,
+        frequent_lemma_damping: float = 0.0,
+        synthetic_stem_rate: float = 0.0,
+        treebank: str | None = None,
+        initializer: InitializerApplicator | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(vocab, serialization_dir=serialization_dir, **kwargs)
+        if not Path(serialization_dir, MANIFEST_NAME).exists():
+            raise ConfigurationError("the 'morph' model needs `type: 'treebank'` at the top of its config.")
+        self.manifest = Manifest.read(serialization_dir)
+        self.manifest.settings = search or SearchSettings()
+        inventory = self.manifest.inventory
+        known: dict[str, Any] = {"inventory": inventory, "vocab": vocab, "serialization_dir": serialization_dir}
+        self.encoder = encoder.construct(**known) if encoder else None
+        known["context_dim"] = self.encoder.get_output_dim() if self.encoder else 0
+        known["spelling_dim"] = self.encoder.get_spelling_dim() if self.encoder else 0
+        self.tag_decoder = tag_decoder.construct(**known) if tag_decoder and FEATS in inventory.columns else None
+        self.lemma_decoder = lemma_decoder.construct(**known) if lemma_decoder and LEMMA in inventory.columns else None
+        if not self.tag_decoder and not self.lemma_decoder:
+            raise ConfigurationError("the model has no decoder for anything that the treebank annotates.")
+        if not self.encoder and (self.tag_decoder or (self.lemma_decoder and self.lemma_decoder.needs_context)):
+            raise ConfigurationError("these decoders need an encoder.")
+        if initializer:
+            initializer(self)
+
+        self.network = TorchNetwork(self.manifest, self.encoder, self.tag_decoder, self.lemma_decoder)
+        self.scorer = Scorer(inventory.scheme)
+        self._tag_weight, self._lemma_weight, self._gold_tag_rate = tag_weight, lemma_weight, gold_tag_rate
+        counts = self.manifest.lexicons[0].form_counts() if frequent_lemma_damping else {}
+        self._keep_rates = {form: count**-frequent_lemma_damping for form, count in counts.items()}
+        self._synthetic_stem_rate = synthetic_stem_rate
+        self._treebank = treebank
+        self._analyzer: Analyzer | None = None
+
+    @property
+    def analyzer(self) -> Analyzer:
+        if self._analyzer is None:
+            self._analyzer = Analyzer(self.network, self.manifest, self._treebank)
+        return self._analyzer
+
+    def train(self, mode: bool = True) -> "MorphModel":
+        self._analyzer = None  # Its caches hold the answers of earlier weights.
+        return super().train(mode)
+
+    @overrides(check_signature=False)
+    def forward(self, examples: list[Example] | None = None, sentences: list[Sentence] | None = None) -> dict[str, Any]:
+        """Learns from `examples`, or analyses `sentences` and scores the result against their annotation."""
+        if examples is not None:
+            return {"loss": self._loss(examples)}
+        assert sentences is not None
+        predicted = [sentence.copy() for sentence in sentences]
+        analyses = annotate(self.analyzer, predicted)
+        for gold, found in zip(sentences, predicted, strict=True):
+            self.scorer.add(gold, found)
+        return {"words": [[word.to_json() for word in words] for words in analyses]}
+
+    @overrides
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        """The scores of what the model predicts. `mean_score` is the mean of lemma accuracy and feature F1."""
+        scores = (self.scorer.lemma_scores() if self.lemma_decoder else {}) | (
+            self.scorer.tag_scores() if self.tag_decoder else {}
+        )
+        if main := [scores[name] for name in ("lemma_accuracy", "feature_f1") if name in scores]:
+            scores["mean_score"] = sum(main) / len(main)
+        if reset:
+            self.scorer.reset()
+        return scores
+
+    def _loss(self, examples: list[Example]) -> torch.Tensor:
+        words = [
+            GoldWord(*word, example.treebank)
+            for example in examples
+            for word in zip(example.forms, example.bundles, example.lemmas, strict=True)
+        ]
+        encoded = self.network.encoded([clipped(e.forms) for e in examples], [e.treebank for e in examples])
+        # Backpropagation needs a tensor even from a batch that is all gaps.
+        loss = torch.zeros((), device=next(self.parameters()).device, requires_grad=True)
+        if self.tag_decoder and encoded:
+            tags, words = tag_loss(self.network, words, encoded, self._gold_tag_rate)
+            loss = loss + self._tag_weight * tags
+        if self.lemma_decoder and any(parameter.requires_grad for parameter in self.lemma_decoder.parameters()):
+            loss = loss + self._lemma_weight * lemma_loss(
+                self.network, words, encoded, self._keep_rates, self._synthetic_stem_rate
+            )
+        return loss / len(words)

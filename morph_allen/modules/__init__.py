@@ -1,0 +1,1 @@
+"""The registered parts that a config wires into a model."""

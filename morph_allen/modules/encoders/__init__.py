@@ -1,0 +1,1 @@
+"""Words in their sentence, and characters in their word."""

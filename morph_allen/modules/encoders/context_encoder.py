@@ -1,0 +1,134 @@
+"""The encoder of every recipe: embed each word, then read the sentence."""
+
+import torch
+from allennlp.common import FromParams, Lazy
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import Vocabulary
+from allennlp.modules import Seq2SeqEncoder, TokenEmbedder
+from allennlp.nn import util
+
+from morph_allen.modules.dropout import Dropout
+from morph_allen.modules.encoders.encoder import EncodedWords, Encoder, SentenceBatch
+from morph_allen.modules.token_embedders.characters import SpellingEncoder
+from morph_allen.modules.token_embedders.embedder import FormEmbedder, SentenceEmbedder, Tensors
+from morph_allen.morphology.inventory import Inventory
+
+
+class DatasetEmbedder(torch.nn.Embedding, FromParams):
+    """A vector for each treebank (Smith et al. 2018)."""
+
+    def __init__(self, inventory: Inventory, embedding_dim: int) -> None:
+        super().__init__(len(inventory.treebanks), embedding_dim)
+        torch.nn.init.normal_(self.weight, std=0.1)
+
+
+@Encoder.register("context")
+class ContextEncoder(Encoder):
+    """
+    # Parameters
+
+    context : `Seq2SeqEncoder`
+        Reads the sentence. Its `input_size` is filled in.
+    embedders : `dict[str, TokenEmbedder]`
+        Each a `FormEmbedder` or a `SentenceEmbedder`. `indexed` makes one of any other TokenEmbedder.
+    word_encoder : `SpellingEncoder`, optional
+        Its final states are one more embedding, and decoders can attend to all of its states.
+    width : `int`, optional
+        If given, the embeddings are summed, each through a linear layer if it has another size.
+        Otherwise they are concatenated.
+    """
+
+    def __init__(
+        self,
+        inventory: Inventory,
+        vocab: Vocabulary,
+        serialization_dir: str,
+        context: Lazy[Seq2SeqEncoder],
+        embedders: dict[str, TokenEmbedder],
+        word_encoder: SpellingEncoder | None = None,
+        dataset_embedder: DatasetEmbedder | None = None,
+        width: int | None = None,
+        dropout: float = 0.0,
+    ) -> None:
+        super().__init__()
+        for name, embedder in embedders.items():
+            if not isinstance(embedder, FormEmbedder | SentenceEmbedder):
+                raise ConfigurationError(f"the embedder '{name}' needs an indexer: wrap it in the type 'indexed'.")
+        embedders = dict(sorted(embedders.items()))
+        self._form_embedders = torch.nn.ModuleDict({n: e for n, e in embedders.items() if isinstance(e, FormEmbedder)})
+        self._sentence_embedders = torch.nn.ModuleDict(
+            {n: e for n, e in embedders.items() if n not in self._form_embedders}
+        )
+        self._word_encoder = word_encoder
+        self._dataset_embedder = dataset_embedder
+        sizes = {name: embedder.get_output_dim() for name, embedder in embedders.items()}
+        if word_encoder:
+            sizes["word_encoder"] = word_encoder.get_output_dim()
+        if dataset_embedder:
+            sizes["dataset_embedder"] = dataset_embedder.embedding_dim
+        self._width = width
+        resized = {name: size for name, size in sizes.items() if width not in (None, size)}
+        self._resize = torch.nn.ModuleDict({name: torch.nn.Linear(size, width or 0) for name, size in resized.items()})
+        self._context = context.construct(input_size=width or sum(sizes.values()))
+        self._dropout = Dropout(dropout)
+
+    def get_output_dim(self) -> int:
+        return self._context.get_output_dim()
+
+    def get_spelling_dim(self) -> int:
+        return self._word_encoder.get_output_dim() if self._word_encoder else 0
+
+    @property
+    def reads_ids_only(self) -> bool:
+        """Whether `embed_forms` and `in_context` are all that it does, so that it can be exported."""
+        return not self._sentence_embedders and not self._word_encoder
+
+    def forward(self, batch: SentenceBatch, with_sentences: bool) -> EncodedWords:
+        rows = batch.layout["rows"].flatten()[batch.layout["word_slots"]]
+        of_words = {
+            name: embedder(batch.lemmas if embedder.reads_lemmas else batch.sentences).to(rows.device)
+            for name, embedder in self._sentence_embedders.items()
+        }
+        spelling: Tensors = {}
+        if self._word_encoder:
+            states, mask = self._word_encoder(batch.forms)
+            of_words["word_encoder"] = self._word_encoder.final_states(states, mask).index_select(0, rows)
+            spelling = {"spelling": self._dropout(states).index_select(0, rows), "spelling_mask": mask[rows]}
+            spelling["spelled"] = self._dropout(of_words["word_encoder"])
+        form_vectors = self.embed_forms(batch.forms) if self._form_embedders else None
+        return self.in_context(form_vectors, batch.layout, of_words, with_sentences)._replace(**spelling)
+
+    def embed_forms(self, forms: Tensors) -> torch.Tensor:
+        return self._join(self._resized({name: embed(forms) for name, embed in self._form_embedders.items()}))
+
+    def in_context(
+        self, form_vectors: torch.Tensor | None, layout: Tensors, of_words: Tensors, with_sentences: bool = False
+    ) -> EncodedWords:
+        # shape: (num_sentences, sentence_length)
+        rows = layout["rows"]
+        # shape: (num_words,)
+        slots = layout["word_slots"]
+        # shape: (num_sentences, sentence_length, dim) each
+        parts = [] if form_vectors is None else [torch.nn.functional.embedding(rows, form_vectors)]
+        for vectors in self._resized(of_words):
+            parts.append(
+                vectors.new_zeros(rows.numel(), vectors.size(1)).index_copy(0, slots, vectors).unflatten(0, rows.shape)
+            )
+        if self._dataset_embedder:
+            (vectors,) = self._resized({"dataset_embedder": self._dataset_embedder(layout["sentence_treebanks"])})
+            parts.append(vectors.unsqueeze(1).expand(-1, rows.size(1), -1))
+        mask = util.get_mask_from_sequence_lengths(layout["sentence_lengths"], rows.size(1))
+        states = self._dropout(self._context(self._dropout(self._join(parts)), mask))
+
+        # shape: (num_words,)
+        sentences = torch.div(slots, rows.size(1), rounding_mode="trunc")
+        words = EncodedWords(states.flatten(0, 1).index_select(0, slots), layout["sentence_treebanks"][sentences])
+        if with_sentences:
+            return words._replace(sentence=states.index_select(0, sentences), sentence_mask=mask[sentences])
+        return words
+
+    def _resized(self, parts: Tensors) -> list[torch.Tensor]:
+        return [self._resize[name](part) if name in self._resize else part for name, part in parts.items()]
+
+    def _join(self, parts: list[torch.Tensor]) -> torch.Tensor:
+        return sum(parts[1:], parts[0]) if self._width else torch.cat(parts, dim=-1)

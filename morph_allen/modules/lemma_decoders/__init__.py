@@ -1,0 +1,1 @@
+"""From forms and bundles to lemmas."""

@@ -1,0 +1,1 @@
+"""From encoded words to bundles."""

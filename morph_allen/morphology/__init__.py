@@ -1,0 +1,1 @@
+"""Bundles, lemmas and the operations on them."""

@@ -1,0 +1,115 @@
+"""Everything that a model has a number for: characters, affixes, words, lemmas, labels and bundles."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from morph_allen.corpus.sentence import FEATS, LEMMA, UPOS, XPOS
+from morph_allen.morphology.casing import CASINGS, Casing, has_dotted_i
+from morph_allen.morphology.forms import clipped
+from morph_allen.morphology.schemes import EMPTY_BUNDLE, Scheme, labels_of, scheme_named
+from morph_allen.morphology.treebank import Treebank
+
+PREFIX_LENGTHS = range(1, 7)
+SUFFIX_LENGTHS = range(1, 7)
+_MOST_AFFIXES = 40_000
+
+
+@dataclass
+class Inventory:
+    """Lists run from the commonest entry to the rarest. Words and affixes are in lower case.
+
+    `columns` are the CoNLL-U columns that the first treebank annotates, and so those that can be predicted.
+    """
+
+    scheme_name: str
+    columns: list[int]
+    treebanks: list[str]
+    dotted_i: bool
+    decomposed: bool
+    characters: list[str]
+    prefixes: list[str]
+    prefix_counts: list[int]
+    suffixes: list[str]
+    suffix_counts: list[int]
+    words: list[str]
+    word_counts: list[int]
+    lemmas: list[str]
+    labels: list[str]
+    bundles: list[str]
+    labels_by_treebank: list[list[str]]
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        return scheme_named(self.scheme_name)
+
+    @cached_property
+    def casing(self) -> Casing:
+        return Casing(self.dotted_i)
+
+    @classmethod
+    def of(cls, treebanks: list[Treebank], scheme: Scheme) -> "Inventory":
+        """The first treebank is the target; the others are donors."""
+        examples = [example for treebank in treebanks for example in treebank.examples]
+        forms = [form for example in examples for form in clipped(example.forms)]
+        dotted_i = has_dotted_i(form for example in treebanks[0].examples for form in example.forms)
+        casing = Casing(dotted_i)
+        words = Counter(map(casing.lower, forms))
+        prefixes = _affixes(words, [slice(length) for length in PREFIX_LENGTHS])
+        suffixes = _affixes(words, [slice(-length, None) for length in SUFFIX_LENGTHS])
+        lemmas = _ranked(lemma for example in examples for lemma in example.lemmas)
+        bundles = _ranked(bundle for example in examples for bundle in example.bundles) or [EMPTY_BUNDLE]
+        labels = [_labels_in(treebank) for treebank in treebanks]
+        spellings = [casing.apply(case, form) for form in dict.fromkeys(forms) for case in CASINGS]
+        return cls(
+            scheme_name=scheme.name,
+            columns=_annotated_columns(treebanks[0], scheme),
+            treebanks=_distinct_names(treebanks),
+            dotted_i=dotted_i,
+            decomposed=treebanks[0].decomposed,
+            characters=_ranked("".join(spellings + lemmas)),
+            prefixes=list(prefixes),
+            prefix_counts=list(prefixes.values()),
+            suffixes=list(suffixes),
+            suffix_counts=list(suffixes.values()),
+            words=[word for word, _ in words.most_common()],
+            word_counts=[count for _, count in words.most_common()],
+            lemmas=lemmas,
+            labels=_ranked(label for own in labels for label in own),
+            bundles=bundles,
+            labels_by_treebank=labels,
+        )
+
+
+def _ranked(items: Iterable[str | None]) -> list[str]:
+    return [item for item, _ in Counter(items).most_common() if item is not None]
+
+
+def _affixes(words: Counter[str], parts: list[slice]) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    for word, count in words.items():
+        for part in parts[: len(word)]:
+            counts[word[part]] += count
+    return dict(counts.most_common(_MOST_AFFIXES))
+
+
+def _labels_in(treebank: Treebank) -> list[str]:
+    bundles = _ranked(bundle for example in treebank.examples for bundle in example.bundles)
+    return _ranked(label for bundle in bundles for label in labels_of(bundle))
+
+
+def _annotated_columns(treebank: Treebank, scheme: Scheme) -> list[int]:
+    tags = [scheme.tags(b) for b in _ranked(b for example in treebank.examples for b in example.bundles)]
+    annotated = {
+        LEMMA: any(lemma not in (None, "_") for example in treebank.examples for lemma in example.lemmas),
+        UPOS: any(tag.upos for tag in tags),
+        XPOS: any(tag.xpos for tag in tags),
+        FEATS: any(tag.features or tag.upos for tag in tags),
+    }
+    return [column for column, present in annotated.items() if present]
+
+
+def _distinct_names(treebanks: list[Treebank]) -> list[str]:
+    names = [treebank.name for treebank in treebanks]
+    return [f"{name}-{index + 1}" if name in names[:index] else name for index, name in enumerate(names)]

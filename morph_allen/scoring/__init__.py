@@ -1,0 +1,1 @@
+"""Comparing analyses with gold annotation."""

@@ -1,0 +1,1 @@
+"""What `allennlp train` does for a treebank."""

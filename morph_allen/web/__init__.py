@@ -1,0 +1,1 @@
+"""The JSON API, the demo page and the HTML report."""

@@ -1,0 +1,17 @@
+// The environment variables that recipes read. Paths in a list are separated by commas or colons.
+local list(name) = [path for path in std.split(std.strReplace(std.extVar(name), ':', ','), ',') if path != ''];
+local required(name, what) =
+  if std.extVar(name) != '' then std.extVar(name) else error 'this config needs %s: set %s.' % [what, name];
+
+{
+  train: required('TRAIN_PATH', 'a training file'),
+  dev: if std.extVar('DEV_PATH') != '' then std.extVar('DEV_PATH'),
+  donors: list('DONOR_PATHS'),
+  embeddings: list('EMBEDDINGS_PATH'),
+  lemmatizer: required('LEMMATIZER_PATH', 'a trained cbnu_lemmatizer'),
+  transformer: if std.extVar('TRANSFORMER') != '' then std.extVar('TRANSFORMER') else 'FacebookAI/xlm-roberta-base',
+  has_gpu: std.extVar('NUM_GPUS') != '0',
+  required_donors: if self.donors != [] then self.donors else error 'this config needs a donor: use --with, or set DONOR_PATHS.',
+  required_embeddings:
+    if self.embeddings != [] then self.embeddings else error 'this config needs embeddings: use --embeddings, or set EMBEDDINGS_PATH.',
+}

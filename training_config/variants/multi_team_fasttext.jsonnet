@@ -1,0 +1,2 @@
+// Multi-Team with fastText embeddings, whatever else is given.
+(import 'multi_team_e.jsonnet') + { model+: { encoder+: { embedders+: { word+: { kinds: ['fasttext'] } } } } }
