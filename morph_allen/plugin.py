@@ -16,7 +16,10 @@ import morph_allen.modules.tag_decoders.biaffine
 import morph_allen.modules.tag_decoders.bundle
 import morph_allen.modules.tag_decoders.sequence
 import morph_allen.modules.token_embedders.characters
+import morph_allen.modules.token_embedders.external
+import morph_allen.modules.token_embedders.indexed
 import morph_allen.modules.token_embedders.lookups
+import morph_allen.modules.token_embedders.transformer
 import morph_allen.predictors.morph_predictor
 import morph_allen.training.optimizers
 import morph_allen.training.train_model

@@ -12,7 +12,12 @@ from morph_allen.corpus.sentence import LEMMA
 
 _UPOS_OF_UNIMORPH = {
     **{name: name for name in ("ADJ", "ADP", "ADV", "AUX", "DET", "INTJ", "NUM", "PART")},
-    "N": "NOUN", "PRO": "PRON", "PROPN": "PROPN", "ART": "DET", "CONJ": "CCONJ", "COMP": "SCONJ",
+    "N": "NOUN",
+    "PRO": "PRON",
+    "PROPN": "PROPN",
+    "ART": "DET",
+    "CONJ": "CCONJ",
+    "COMP": "SCONJ",
     **dict.fromkeys(("V", "V.PTCP", "V.CVB", "V.MSDR"), "VERB"),
 }
 

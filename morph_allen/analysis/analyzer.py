@@ -140,13 +140,13 @@ class Analyzer:
         owners, probabilities = np.array(candidates.owners), np.array(candidates.probabilities)
         lemmas, *measures, _ = zip(*candidates.lemmas, strict=True)
         lemma_probabilities, in_lexicon, support, attested = np.array(measures, dtype=float)
-        weights = probabilities * np.exp(self.manifest.settings.lemma_evidence_weight * attested)
+        weights = probabilities * np.exp(attested)
         chosen = best_of_each(owners, weights, np.ones(len(forms)))
         # What the search pruned keeps the weight that it would have had beside the weakest lemma evidence kept.
         least = np.full(len(forms), np.inf)
         np.minimum.at(least, owners, attested)
         pruned = (1 - np.bincount(owners, probabilities)).clip(0)
-        totals = np.bincount(owners, weights) + pruned * np.exp(self.manifest.settings.lemma_evidence_weight * least)
+        totals = np.bincount(owners, weights) + pruned * np.exp(least)
         seen = np.fromiter(map(self.lexicon.__contains__, forms), float, len(forms))
         evidence = Evidence(
             weights[chosen] / totals, lemma_probabilities[chosen], seen, in_lexicon[chosen], support[chosen]

@@ -45,7 +45,7 @@ class CandidateFinder:
         """`forms` holds all the words in order, and `lengths` says where sentences end."""
         found = Candidates([], [], [], [])
         given_lemmas: dict[int, str] = {}
-        for batch in batches(clipped(forms), lengths, self._settings.batch_words):
+        for batch in batches(clipped(forms), lengths, self._settings.batch_words * self._network.batch_scale):
             words = self._network.encode(batch.sentences, self._treebank)
             if len(batch.rows) < sum(map(len, batch.sentences)):
                 words = select(words, batch.rows)

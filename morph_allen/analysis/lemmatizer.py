@@ -65,7 +65,7 @@ class Lemmatizer:
         waiting = [position for position, lemmas in enumerate(found) if lemmas is None]
         waiting.sort(key=lambda position: len(pairs[position][0]))
         while waiting:
-            size = _BATCH_CHARACTERS // (len(pairs[waiting[-1]][0]) + 4)
+            size = self._network.batch_scale * _BATCH_CHARACTERS // (len(pairs[waiting[-1]][0]) + 4)
             batch, waiting = waiting[-size:], waiting[:-size]
             decoded = self._decode([pairs[position] for position in batch], words and select(words, batch))
             for position, lemmas in zip(batch, decoded, strict=True):

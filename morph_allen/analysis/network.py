@@ -21,6 +21,10 @@ class Network(Protocol):
     lemma_alphabet: LemmaAlphabet | None
     lemmas_need_context: bool
 
+    @property
+    def batch_scale(self) -> int:
+        """How many times larger than the settings say a batch may be."""
+
     def encode(self, sentences: list[list[str]], treebank: int) -> State: ...
 
     def start_tags(self, words: State) -> State: ...

@@ -46,6 +46,7 @@ class Graph:
 
 class OnnxNetwork:
     lemmas_need_context = False
+    batch_scale = 1
 
     def __init__(self, files: Mapping[str, bytes], inventory: Inventory, alphabets: Mapping[str, str | None]) -> None:
         tags, lemmas = alphabets["tags"], alphabets["lemmas"]

@@ -17,10 +17,9 @@ class SearchSettings:
     # A form and bundle seen in training take their commonest lemma.
     use_lexicon: bool = False
     # Added to the log-probability of a lemma seen in training, and again if it was seen in the same word class.
+    # With a beam of bundles, the bonuses also count for the bundle that led to the lemma.
     known_lemma_bonus: float = 0.0
     word_class_bonus: float = 0.0
-    # How much of those bonuses passes from a lemma to the bundle that led to it.
-    lemma_evidence_weight: float = 0.0
     # Below this probability the decoder's lemma gives way to the form itself.
     min_lemma_probability: float = 0.0
 

@@ -149,3 +149,9 @@ def stem(path: PathLike) -> str:
     """A file's name without its format and compression suffixes."""
     path = Path(path)
     return (path.with_suffix("") if path.suffix.lower() in _OPENERS else path).stem
+
+
+def cache_folder() -> Path:
+    """Where downloads and converted embeddings are kept."""
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "morph-allen")
+    return Path(os.environ.get("MORPH_ALLEN_CACHE") or default)

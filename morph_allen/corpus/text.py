@@ -55,6 +55,12 @@ class TextRules:
         return cls(language, forms, any("-" in row[ID] for s in sentences for row in s.rows if len(row) > 1))
 
 
+def language_of(path: PathLike) -> str:
+    """The language in a treebank file's standard name, such as `tr_imst-ud-train.conllu`."""
+    named = re.fullmatch(r"([a-z]{2,3})_\w+-u[dm]-\w+", files.stem(path))
+    return named[1] if named else MULTILINGUAL
+
+
 def blocks(path: PathLike) -> Iterator[Block]:
     """Line ends are kept as they are, so that offsets count the file's own characters."""
     return files.read_blocks(path, _cut, _BLOCK_CHARACTERS, newline="")

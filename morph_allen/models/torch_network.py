@@ -38,6 +38,11 @@ class TorchNetwork:
         if encoder and any(getattr(module, "reads_lemmas", False) for module in encoder.modules()):
             self._lemmatizer = Lemmatizer(self, manifest.lexicons[0], manifest.settings, treebank=0)
 
+    @property
+    def batch_scale(self) -> int:
+        """A GPU spends most of a small batch's time waiting for Python."""
+        return 8 if next(self._decoders[0].parameters()).is_cuda else 1
+
     def tensors(self, arrays: Arrays) -> Tensors:
         device = next(self._decoders[0].parameters()).device
         return {name: torch.from_numpy(array).to(device, non_blocking=True) for name, array in arrays.items()}

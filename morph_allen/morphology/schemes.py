@@ -118,9 +118,9 @@ def scheme_of_feats(feats: str) -> Scheme:
     return UD if "=" in feats else UNIMORPH
 
 
-def recognise(sentences: Iterable[Sentence], path: object) -> Scheme | None:
+def recognise(sentences: Iterable[Sentence], path: object, expected: Scheme | None = None) -> Scheme | None:
     """The scheme that a file's annotation follows; `None` if it has no tags at all."""
-    found: Scheme | None = None
+    found = expected
     seen = {BLANK}
     has_part_of_speech = False
     for sentence in sentences:
@@ -139,5 +139,5 @@ def _fault(feats: str, scheme: Scheme) -> str | None:
     if feats.startswith('"') and feats.endswith('"'):
         return f"FEATS {feats} is in quotation marks, as a spreadsheet adds. Save the file without quoting."
     if any(scheme_of_feats(feature) is not scheme for feature in scheme.features(feats)):
-        return f"FEATS '{feats}' does not follow {scheme.title}, as the lines before it do."
+        return f"FEATS '{feats}' is not written as {scheme.title} requires. Tag schemes cannot be mixed."
     return None

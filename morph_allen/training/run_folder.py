@@ -64,6 +64,11 @@ def prepared_run(
             target.rmdir()
 
 
+def refuse_finished(folder: Path, force: bool) -> None:
+    if (folder / ARCHIVE_NAME).exists() and not force:
+        raise InputError(f"{folder}: holds a finished run. Choose another folder, or use --force to replace it.")
+
+
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     try:
@@ -80,8 +85,7 @@ def _locked(folder: Path) -> Iterator[None]:
 def _work_folder(target: Path, params: Params, force: bool) -> Path:
     """Training always works in a folder of its own, so a failure cannot touch what `target` held."""
     work = target / _UNFINISHED
-    if (target / ARCHIVE_NAME).exists() and not force:
-        raise InputError(f"{target}: holds a finished run. Choose another folder, or use --force to replace it.")
+    refuse_finished(target, force)
     if not (target / "meta.json").exists() and (clashes := _matching(target, _RESULTS)) and not force:
         raise InputError(f"{clashes[0]}: training would overwrite this. Choose another folder, or use --force.")
     if _has_checkpoint(work):

@@ -16,7 +16,7 @@ from allennlp.nn.parallel import DdpAccelerator, TorchDdpAccelerator
 from allennlp.training import Trainer
 
 from morph_allen.analysis.manifest import Manifest
-from morph_allen.corpus.text import MULTILINGUAL, TextRules
+from morph_allen.corpus.text import TextRules, language_of
 from morph_allen.errors import InputError
 from morph_allen.models.morph_model import MorphModel
 from morph_allen.modules.token_embedders.embedder import SentenceEmbedder
@@ -82,7 +82,7 @@ class TreebankTraining(TrainModel):
         donor_data_paths: list[str] | None = None,
         max_words: int | None = None,
         underscore_is_lemma: bool = False,
-        language: str = MULTILINGUAL,
+        language: str | None = None,
         length: TrainingLength | None = None,
         stopping: Stopping | None = None,
         export: bool = False,
@@ -97,7 +97,7 @@ class TreebankTraining(TrainModel):
         if is_distributed() and local_rank:
             torch.distributed.barrier()
         else:
-            _write_manifest(serialization_dir, data, language)
+            _write_manifest(serialization_dir, data, language or language_of(train_data_path))
         built = model.construct(vocab=vocab, serialization_dir=serialization_dir, ddp_accelerator=ddp_accelerator)
         if not local_rank:
             vocab.save_to_files(str(Path(serialization_dir, "vocabulary")))

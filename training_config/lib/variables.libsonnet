@@ -1,5 +1,7 @@
-// The environment variables that recipes read. Paths in a list are separated by commas or colons.
-local list(name) = [path for path in std.split(std.strReplace(std.extVar(name), ':', ','), ',') if path != ''];
+// The environment variables that recipes read. Paths in a list are separated by commas or colons or,
+// if a path holds one of those, each is followed by a line break.
+local lines(text) = if std.member(text, '\n') then text else std.strReplace(std.strReplace(text, ':', '\n'), ',', '\n');
+local list(name) = [path for path in std.split(lines(std.extVar(name)), '\n') if path != ''];
 local required(name, what) =
   if std.extVar(name) != '' then std.extVar(name) else error 'this config needs %s: set %s.' % [what, name];
 

@@ -36,6 +36,8 @@ class ContextEncoder(Encoder):
     width : `int`, optional
         If given, the embeddings are summed, each through a linear layer if it has another size.
         Otherwise they are concatenated.
+    pretrained_dropout : `float`
+        Further dropout on what the `SentenceEmbedder`s give.
     """
 
     def __init__(
@@ -49,6 +51,7 @@ class ContextEncoder(Encoder):
         dataset_embedder: DatasetEmbedder | None = None,
         width: int | None = None,
         dropout: float = 0.0,
+        pretrained_dropout: float = 0.0,
     ) -> None:
         super().__init__()
         for name, embedder in embedders.items():
@@ -70,7 +73,7 @@ class ContextEncoder(Encoder):
         resized = {name: size for name, size in sizes.items() if width not in (None, size)}
         self._resize = torch.nn.ModuleDict({name: torch.nn.Linear(size, width or 0) for name, size in resized.items()})
         self._context = context.construct(input_size=width or sum(sizes.values()))
-        self._dropout = Dropout(dropout)
+        self._dropout, self._pretrained_dropout = Dropout(dropout), Dropout(pretrained_dropout)
 
     def get_output_dim(self) -> int:
         return self._context.get_output_dim()
@@ -86,7 +89,9 @@ class ContextEncoder(Encoder):
     def forward(self, batch: SentenceBatch, with_sentences: bool) -> EncodedWords:
         rows = batch.layout["rows"].flatten()[batch.layout["word_slots"]]
         of_words = {
-            name: embedder(batch.lemmas if embedder.reads_lemmas else batch.sentences).to(rows.device)
+            name: self._pretrained_dropout(
+                embedder(batch.lemmas if embedder.reads_lemmas else batch.sentences).to(rows.device)
+            )
             for name, embedder in self._sentence_embedders.items()
         }
         spelling: Tensors = {}

@@ -1,0 +1,113 @@
+"""The JSON API and the demo page."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, HTTPException, Response
+from fastapi import Request as HttpRequest
+from fastapi.middleware.trustedhost import TrustedHostMiddleware
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.requests import ClientDisconnect
+
+from morph_allen.analysis.analyzer import Analyzer
+from morph_allen.analysis.attention import attention_maps
+from morph_allen.analysis.requests import Request, answer, sentence_json
+from morph_allen.corpus import limits
+from morph_allen.errors import InputError
+from morph_allen.morphology.glossary import spelt_out
+
+MOST_WAITING = 64
+
+_SECONDS_FOR_BODY = 30
+_DEMO_WORDS = 2000
+_HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:", "X-Content-Type-Options": "nosniff"}
+
+
+def create_app(analyzer: Analyzer, allowed_hosts: list[str] | None = None) -> FastAPI:
+    """`allowed_hosts` keeps other sites' pages from reaching a local server under a name of their own."""
+    # FastAPI's documentation pages load their scripts from a CDN.
+    app = FastAPI(title="morph-allen", docs_url=None, redoc_url=None)
+    app.add_middleware(TrustedHostMiddleware, allowed_hosts=allowed_hosts)
+    queue = _Queue()
+
+    @app.post("/analyze")
+    @app.post("/predict")
+    async def analyze(request: HttpRequest) -> Response:
+        """Takes `{"sentence": "..."}` or `{"tokens": [...]}`, and answers as `allennlp predict` does."""
+        return await queue.serve(request, lambda asked: answer(analyzer, [asked])[0])
+
+    @app.post("/explain")
+    async def explain(request: HttpRequest) -> Response:
+        """The same analyses by sentence, with attention maps and a glossary, for the demo page."""
+        return await queue.serve(request, lambda asked: _explained(analyzer, asked))
+
+    app.mount("/", _Page(directory=Path(__file__).with_name("static"), html=True))
+    return app
+
+
+class _Page(StaticFiles):
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(*args, **kwargs)
+        response.headers.update(_HEADERS)
+        return response
+
+
+class _Queue:
+    """Analyses one request at a time, and turns requests away when too many are waiting."""
+
+    def __init__(self) -> None:
+        self._worker = ThreadPoolExecutor(1)
+        self._waiting = 0
+
+    async def serve(self, request: HttpRequest, work: Callable[[Request], dict[str, Any]]) -> Response:
+        if self._waiting >= MOST_WAITING:
+            raise HTTPException(503, f"{MOST_WAITING} requests are already waiting. Try again.", {"Retry-After": "1"})
+        self._waiting += 1
+        try:
+            body = await _in_time(_body(request))
+            return await asyncio.get_running_loop().run_in_executor(self._worker, _respond, body, work)
+        finally:
+            self._waiting -= 1
+
+
+async def _in_time(body: Awaitable[bytes]) -> bytes:
+    try:
+        return await asyncio.wait_for(body, _SECONDS_FOR_BODY)
+    except (TimeoutError, ClientDisconnect):
+        raise HTTPException(408, f"the request did not arrive whole within {_SECONDS_FOR_BODY} seconds.") from None
+
+
+async def _body(request: HttpRequest) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limits.REQUEST_BYTES:
+            raise HTTPException(413, f"the request is larger than the limit of {limits.REQUEST_BYTES:,} bytes.")
+    return bytes(body)
+
+
+def _respond(body: bytes, work: Callable[[Request], dict[str, Any]]) -> Response:
+    try:
+        inputs = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise HTTPException(400, f"the request is not JSON in UTF-8 ({error}).") from None
+    try:
+        return JSONResponse(work(Request.of(inputs)))
+    except InputError as error:
+        raise HTTPException(422, str(error)) from None
+
+
+def _explained(analyzer: Analyzer, request: Request) -> dict[str, Any]:
+    sentences = request.sentences(analyzer)
+    if sum(map(len, sentences)) > _DEMO_WORDS:
+        raise InputError(f"the demo shows up to {_DEMO_WORDS:,} words. For more, use /analyze or morph-allen annotate.")
+    analyses = list(analyzer.analyze_many(sentences, request.top))
+    return {
+        "sentences": [sentence_json(words) | {"attention": attention_maps(analyzer, words)} for words in analyses],
+        "glossary": {label: spelt_out(label) for label in analyzer.manifest.inventory.labels},
+    }

@@ -1,0 +1,78 @@
+"""The error report: one HTML page that needs no other file."""
+
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from morph_allen.corpus import conllu, files
+from morph_allen.errors import InputError
+from morph_allen.morphology.forms import normalised
+from morph_allen.morphology.glossary import spelt_out
+from morph_allen.morphology.schemes import UD, Scheme
+from morph_allen.scoring.breakdown import Breakdown, Confusion
+from morph_allen.scoring.comparison import Comparison
+from morph_allen.scoring.metrics import TITLES, Scorer
+
+_CONFUSIONS_SHOWN = 20
+
+
+def write_report(gold: str, predicted: str, out: str, train: str | None, model: str | None) -> dict[str, float]:
+    """Returns the scores. Seen words are those of `model` or `train`, or of a training file beside `gold`."""
+    if os.path.exists(out) and any(os.path.exists(path) and os.path.samefile(out, path) for path in (gold, predicted)):
+        raise InputError(f"{out}: the report would overwrite one of its inputs.")
+    comparison = Comparison(gold, predicted)
+    scheme, seen_in = comparison.scheme, model or train or _training_file_beside(gold)
+    if not seen_in:
+        print("To tell seen words from unseen ones in the report, give --train or --model.", file=sys.stderr)
+    counts = _counts_in_model(model) if model else _counts_in_file(seen_in, scheme) if seen_in else None
+    scorer, breakdown = Scorer(scheme), Breakdown(scheme, counts)
+    for pair in comparison:
+        scorer.add(*pair)
+        breakdown.add(*pair)
+    templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined)
+    page = templates.get_template("templates/report.html").render(
+        gold=Path(gold).name,
+        predicted=Path(predicted).name,
+        seen_in=seen_in and Path(seen_in).name,
+        scores={TITLES[name]: score for name, score in scorer.scores().items()},
+        kinds={kind: found for kind, found in breakdown.kinds.items() if found},
+        features=sorted(breakdown.features.items(), key=lambda item: (-item[1]["gold"], item[0])),
+        spelt_out=lambda feature: spelt_out(f"UPOS={feature}" if scheme is UD and "=" not in feature else feature),
+        bundle_confusions=_commonest(breakdown.bundle_confusions),
+        lemma_confusions=_commonest(breakdown.lemma_confusions),
+    )
+    with files.writing(out) as file:
+        file.write(page)
+    return scorer.scores()
+
+
+def _commonest(confusions: Mapping[tuple[str, str], Confusion]) -> list[tuple[tuple[str, str], Confusion]]:
+    return sorted(confusions.items(), key=lambda item: -item[1].count)[:_CONFUSIONS_SHOWN]
+
+
+def _training_file_beside(gold: str) -> str | None:
+    path = Path(gold)
+    name = re.sub(r"(dev|test)(?=\.conllu)", "train", path.name)
+    return str(path.with_name(name)) if name != path.name and path.with_name(name).is_file() else None
+
+
+def _counts_in_file(path: str, scheme: Scheme) -> Mapping[str, int]:
+    pairs = {
+        pair for s in conllu.read(path) for pair in zip(normalised(s.forms), map(scheme.read, s.words), strict=True)
+    }
+    return Counter(form for form, _ in pairs)
+
+
+def _counts_in_model(model: str) -> Mapping[str, int]:
+    from morph_allen.analysis import archive
+    from morph_allen.analysis.manifest import MANIFEST_NAME, Manifest
+
+    with archive.damage_reported(model, Exception):
+        stored = archive.read_members(model, (MANIFEST_NAME,), needed=MANIFEST_NAME) or {}
+        lexicon = Manifest.parse(stored[MANIFEST_NAME]).lexicons[0]
+    return {form: lexicon.bundle_count(form) for form in lexicon.form_counts()}
