@@ -25,7 +25,7 @@
   data_loader+: { batch_words: 500, min_batches: 100 },
   stopping: { patience_steps: 5000 },
   trainer+: {
-    num_epochs: 200,
+    num_epochs: 1000,
     optimizer+: { betas: [0.9, 0.98], weight_decay: 0.1 },
     learning_rate_scheduler: { type: 'noam', model_size: $.width, warmup_steps: 400, factor: 0.5 },
     moving_average: { type: 'exponential', decay: 0.995 },

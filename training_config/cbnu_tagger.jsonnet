@@ -31,7 +31,7 @@ local variables = import 'lib/variables.libsonnet';
   data_loader+: { batch_words: 500, min_batches: 100 },
   stopping: { patience_steps: 5000 },
   trainer+: {
-    num_epochs: 200,
+    num_epochs: 1000,
     optimizer+: { lr: 0.003, betas: [0.9, 0.9], weight_decay: 0.05 },
     moving_average: { type: 'exponential', decay: 0.995 },
   },

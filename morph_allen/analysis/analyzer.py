@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, pairwise, repeat
 
 import numpy as np
 
@@ -101,13 +101,10 @@ class Analyzer:
             confidences *= calibration.bundle_confidence(evidence)
         if self.network.lemma_alphabet:
             confidences *= calibration.lemma_confidence(evidence)
-        tags = map(self.scheme.tags, bundles)
-        words = [
-            Word(form, lemma, *tag, confidence)
-            for form, lemma, tag, confidence in zip(
-                written, self._styled(lemmas), tags, confidences.tolist(), strict=True
-            )
-        ]
+        tags = zip(*map(self.scheme.tags, bundles), strict=True)
+        fields = zip(written, self._styled(lemmas), *tags, confidences.tolist(), repeat(()))
+        # Built without a Python call for each word.
+        words = list(map(tuple.__new__, repeat(Word), fields))
         if top > 1:
             words = self._with_alternatives(words, self._candidates(forms, lengths, givens, top), top)
         return words, evidence
@@ -139,17 +136,17 @@ class Analyzer:
         """Picks each word's bundle, by its own probability and by how well its lemmas are attested."""
         owners, probabilities = np.array(candidates.owners), np.array(candidates.probabilities)
         lemmas, *measures, _ = zip(*candidates.lemmas, strict=True)
-        lemma_probabilities, in_lexicon, support, attested = np.array(measures, dtype=float)
-        weights = probabilities * np.exp(attested)
-        chosen = best_of_each(owners, weights, np.ones(len(forms)))
+        lemma_probabilities, in_lexicon, known, attested = np.array(measures, dtype=float)
+        weights = probabilities * attested
+        chosen = best_of_each(owners, weights, np.ones(len(forms))) if len(owners) > len(forms) else owners.argsort()
         # What the search pruned keeps the weight that it would have had beside the weakest lemma evidence kept.
         least = np.full(len(forms), np.inf)
         np.minimum.at(least, owners, attested)
         pruned = (1 - np.bincount(owners, probabilities)).clip(0)
-        totals = np.bincount(owners, weights) + pruned * np.exp(least)
-        seen = np.fromiter(map(self.lexicon.__contains__, forms), float, len(forms))
+        totals = np.bincount(owners, weights) + pruned * least
+        seen = np.array(self.lexicon.has_each(forms), dtype=float)
         evidence = Evidence(
-            weights[chosen] / totals, lemma_probabilities[chosen], seen, in_lexicon[chosen], support[chosen]
+            weights[chosen] / totals, lemma_probabilities[chosen], seen, in_lexicon[chosen], known[chosen]
         )
         positions = chosen.tolist()
         return [candidates.bundles[at] for at in positions], [lemmas[at] for at in positions], evidence

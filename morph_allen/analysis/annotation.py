@@ -1,6 +1,7 @@
 """Writes analyses into a sentence's own CoNLL-U rows."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from morph_allen.analysis.analyzer import Analyzer
 from morph_allen.analysis.word import Word
@@ -19,10 +20,9 @@ def annotate(
     analyses = analyzer.analyze_batch([sentence.forms for sentence in sentences], existing, top)
     words = [word for analysis in analyses for word in analysis]
     for column in analyzer.columns:
-        field = Word._fields.index(_FIELDS[column])
         # UD has no blank part of speech; X is its value for a word that fits no other.
         missing = "X" if column == UPOS else BLANK
-        for row, word in zip(rows, words, strict=True):
+        for row, value in zip(rows, map(attrgetter(_FIELDS[column]), words), strict=True):
             if not keep_existing or row[column] == BLANK:
-                row[column] = word[field] or missing  # type: ignore[assignment]
+                row[column] = value or missing
     return analyses

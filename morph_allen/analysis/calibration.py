@@ -14,18 +14,18 @@ _PULL_TO_UNFITTED = 2.0
 
 
 class Evidence(NamedTuple):
-    """One value a word. `support` is the lexicon's, for the lemma."""
+    """One value a word."""
 
     bundle_probability: np.ndarray
     lemma_probability: np.ndarray
     seen_form: np.ndarray
     in_lexicon: np.ndarray
-    support: np.ndarray
+    known_lemma: np.ndarray
 
     def inputs(self, probability: np.ndarray) -> np.ndarray:
         probability = probability.clip(1e-4, 1 - 1e-4)
         odds = np.log(probability / (1 - probability))
-        columns = [odds, np.ones_like(odds), self.seen_form, self.in_lexicon, self.support / 2, odds * self.seen_form]
+        columns = [odds, np.ones_like(odds), self.seen_form, self.in_lexicon, self.known_lemma, odds * self.seen_form]
         return np.array(columns).T
 
 

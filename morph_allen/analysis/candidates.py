@@ -62,8 +62,9 @@ class CandidateFinder:
         if not self._network.lemmas_need_context:
             found.lemmas.extend(self._lemmatizer([forms[owner] for owner in found.owners], found.bundles))
         for position, lemma in given_lemmas.items():
-            evidence = float(found.lemmas[position].best == lemma)
-            found.lemmas[position] = Lemmas(lemma, 1.0, True, 2, evidence)
+            # Among the user's entries, one whose lemma the model agrees with is the likelier.
+            evidence = 3.0 if found.lemmas[position].best == lemma else 1.0
+            found.lemmas[position] = Lemmas(lemma, 1.0, True, True, evidence)
         return found
 
     def _bundles(self, batch: Batch, words: State, givens: Givens) -> tuple[list[int], list[Bundle], list[float]]:
@@ -81,7 +82,7 @@ class CandidateFinder:
         rows = np.concatenate([hypotheses.owners, unfinished])
         probabilities = np.concatenate([np.exp(hypotheses.log_probabilities), np.zeros(len(unfinished))])
         bundles = [*map(alphabet.decode, hypotheses.symbols), *[EMPTY_BUNDLE] * len(unfinished)]
-        order = best_of_each(rows, probabilities, widths)
+        order = best_of_each(rows, probabilities, widths) if len(rows) > count else rows.argsort()
         return rows[order].tolist(), [bundles[at] for at in order.tolist()], probabilities[order].tolist()
 
     def _obey(

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import repeat
+from operator import itemgetter
 
 import numpy as np
 
@@ -19,7 +21,7 @@ class Featuriser:
     """Id 0 stands for an affix, word or label that is absent or unknown."""
 
     def __init__(self, inventory: Inventory) -> None:
-        self._lower = inventory.casing.lower
+        self._lower = inventory.casing.lower_all
         self._prefixes, self._suffixes = _numbered(inventory.prefixes), _numbered(inventory.suffixes)
         self._words, self._labels = _numbered(inventory.words), _numbered(inventory.labels)
         code_points = _code_points(inventory.characters)
@@ -29,17 +31,16 @@ class Featuriser:
 
     def lemma_inputs(self, forms: list[str], bundles: list[Bundle], treebanks: list[int]) -> Arrays:
         """The spellings, with the `labels` of each form's bundle and its treebank."""
-        spellings = self._spellings(forms, list(map(self._lower, forms)))
+        spellings = self._spellings(forms, self._lower(forms))
         return spellings | {"labels": self._label_rows(bundles), "treebanks": np.array(treebanks, dtype=np.int64)}
 
     def forms(self, forms: list[str]) -> Arrays:
         """The spellings, with `prefixes`, `suffixes`, `words` and `shapes`."""
-        words = list(map(self._lower, forms))
+        words = self._lower(forms)
         arrays = self._spellings(forms, words)
         lengths = arrays["lengths"]
-        prefix, suffix, word = self._prefixes.get, self._suffixes.get, self._words.get
-        prefixes = np.array([[prefix(w[:n], 0) for w in words] for n in PREFIX_LENGTHS], dtype=np.int64)
-        suffixes = np.array([[suffix(w[-n:], 0) for w in words] for n in SUFFIX_LENGTHS], dtype=np.int64)
+        prefixes = np.array([_ids(self._prefixes, map(itemgetter(slice(n)), words)) for n in PREFIX_LENGTHS])
+        suffixes = np.array([_ids(self._suffixes, map(itemgetter(slice(-n, None)), words)) for n in SUFFIX_LENGTHS])
         capitals = arrays["capitals"]
         case = capitals[:, 0] + 2 * (capitals.sum(1) > capitals[:, 0])
         kind = np.array([0 if w.isalpha() else 1 if w.isdigit() else 2 if w[0].isalnum() else 3 for w in words])
@@ -47,7 +48,7 @@ class Featuriser:
         return arrays | {
             "prefixes": prefixes.T * (lengths[:, None] >= PREFIX_LENGTHS),
             "suffixes": suffixes.T * (lengths[:, None] >= SUFFIX_LENGTHS),
-            "words": np.array([word(w, 0) for w in words], dtype=np.int64),
+            "words": _ids(self._words, words),
             "shapes": np.stack([case + _CASE_SHAPES * kind, length], axis=1),
         }
 
@@ -83,6 +84,10 @@ def sentence_layout(sentences: list[list[str]], rows: np.ndarray) -> Arrays:
     padded = np.zeros(inside.shape, dtype=np.int64)
     padded[inside] = rows
     return {"rows": padded, "sentence_lengths": lengths, "word_slots": np.flatnonzero(inside)}
+
+
+def _ids(table: dict[str, int], items: Iterable[str]) -> np.ndarray:
+    return np.fromiter(map(table.get, items, repeat(0)), np.int64)
 
 
 def _numbered(items: list[str]) -> dict[str, int]:

@@ -1,6 +1,8 @@
 """From a form and a bundle to lemmas: the lexicon first, then the decoder."""
 
 import math
+from itertools import starmap
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -16,18 +18,19 @@ from morph_allen.morphology.schemes import Bundle
 _CACHED_PAIRS = 60_000
 _BATCH_CHARACTERS = 4096
 _EXTRA_STEPS = 12
+_COUNT = itemgetter(1)
 
 
 class Lemmas(NamedTuple):
     """The best lemma for a form and bundle, what speaks for it, and the `others` with their probabilities.
 
-    `evidence` is the log of the factor by which the training data favours this form and bundle's lemmas.
+    `evidence` is the factor by which the training data favours this form and bundle's lemmas.
     """
 
     best: str
     probability: float
     in_lexicon: bool
-    support: int
+    is_known: bool
     evidence: float
     others: tuple[tuple[str, float], ...] = ()
 
@@ -40,8 +43,7 @@ class Lemmatizer:
         self._lexicon = lexicon
         self._settings = settings
         self._treebank = treebank
-        known = settings.known_lemma_bonus
-        self._bonuses = [1.0, math.exp(known), math.exp(known + settings.word_class_bonus)]
+        self._bonus = math.exp(settings.known_lemma_bonus)
         self._cache: dict[tuple[str, Bundle], Lemmas] = {}
 
     def __call__(self, forms: list[str], bundles: list[Bundle], words: State | None = None) -> list[Lemmas]:
@@ -54,16 +56,18 @@ class Lemmatizer:
             cache.clear()
         new = [pair for pair in dict.fromkeys(pairs) if pair not in cache]
         cache.update(zip(new, self._find(new, None), strict=True))
-        lemmas = [cache[pair] for pair in pairs]
+        lemmas = list(map(cache.__getitem__, pairs))
         for pair in new:
             if len(pair[0]) > LONGEST_FORM:
                 del cache[pair]
         return lemmas
 
     def _find(self, pairs: list[tuple[str, Bundle]], words: State | None) -> list[Lemmas]:
-        found = [self._without_decoding(form, bundle) for form, bundle in pairs]
+        if self._network.lemma_alphabet is None:
+            return [Lemmas(BLANK, 1.0, False, False, 1.0)] * len(pairs)
+        found = list(starmap(self._without_decoding, pairs))
         waiting = [position for position, lemmas in enumerate(found) if lemmas is None]
-        waiting.sort(key=lambda position: len(pairs[position][0]))
+        waiting.sort(key=[len(form) for form, _ in pairs].__getitem__)
         while waiting:
             size = self._network.batch_scale * _BATCH_CHARACTERS // (len(pairs[waiting[-1]][0]) + 4)
             batch, waiting = waiting[-size:], waiting[:-size]
@@ -73,12 +77,10 @@ class Lemmatizer:
         return found  # type: ignore[return-value]
 
     def _without_decoding(self, form: str, bundle: Bundle) -> Lemmas | None:
-        if self._network.lemma_alphabet is None:
-            return Lemmas(BLANK, 1.0, False, 0, 0.0)
         if self._settings.use_lexicon and (seen := self._lexicon.lemmas(form, bundle)):
-            total = sum(count for _, count in seen) + 0.05
-            others = tuple((lemma, count / total) for lemma, count in seen[1:])
-            return Lemmas(seen[0][0], seen[0][1] / total, True, 2, math.log(self._bonuses[2]), others)
+            total = sum(map(_COUNT, seen)) + 0.05
+            others = tuple((lemma, count / total) for lemma, count in seen[1:]) if seen[1:] else ()
+            return Lemmas(seen[0][0], seen[0][1] / total, True, True, self._bonus, others)
         return _copy_of(form) if len(form) > LONGEST_FORM else None
 
     def _decode(self, pairs: list[tuple[str, Bundle]], words: State | None) -> list[Lemmas]:
@@ -102,22 +104,21 @@ class Lemmatizer:
                 lemma := alphabet.decode(forms[owner], symbols).strip(" ")
             ):
                 options[owner][lemma] = options[owner].get(lemma, 0.0) + probability
-        return list(map(self._weigh, forms, bundles, options))
+        return list(map(self._weigh, forms, options))
 
-    def _weigh(self, form: str, bundle: Bundle, options: dict[str, float]) -> Lemmas:
+    def _weigh(self, form: str, options: dict[str, float]) -> Lemmas:
         if not options:
             return _copy_of(form)
-        weighted = []
-        total = 1.0
-        for lemma, probability in options.items():
-            support = self._lexicon.support(lemma, bundle)
-            weighted.append((probability * self._bonuses[support], support, lemma))
-            total += probability * (self._bonuses[support] - 1)
-        weighted.sort(reverse=True)
-        weight, support, best = weighted[0]
-        others = tuple([(lemma, other / total) for other, _, lemma in weighted[1:]])
-        return Lemmas(best, weight / total, False, support, math.log(total), others)
+        known, total = self._lexicon.known_lemmas, 1.0
+        for lemma in options:
+            if lemma in known:
+                total += options[lemma] * (self._bonus - 1)
+                options[lemma] *= self._bonus
+        best = max(options, key=options.__getitem__)
+        probability = options.pop(best) / total
+        others = tuple([(lemma, weight / total) for lemma, weight in options.items()]) if options else ()
+        return Lemmas(best, probability, False, best in known, total, others)
 
 
 def _copy_of(form: str) -> Lemmas:
-    return Lemmas(form, 0.5, False, 0, 0.0)
+    return Lemmas(form, 0.5, False, False, 1.0)

@@ -32,16 +32,19 @@ def search(
     history = np.zeros((len(widths), 1), dtype=np.int64)
     best_finished = np.full(len(widths), -np.inf, dtype=np.float32)
     found_owners, found_scores, found_symbols = [], [], []
+    is_greedy = widths.max() == 1
     while True:
         log_probabilities, state = step(state, history[:, -1].copy())
-        best = best_finished.copy()
-        np.maximum.at(best, owners, scores + log_probabilities.max(axis=1))
-        # The small constant keeps rounding from losing the best hypothesis itself.
-        floor = (best - margins - 1e-4)[owners] - scores
-        kept = np.flatnonzero(log_probabilities >= floor.astype(np.float32)[:, None])
-        rows, symbols = np.divmod(kept, log_probabilities.shape[1])
+        rows, symbols = np.arange(len(owners)), log_probabilities.argmax(axis=1)
+        if not is_greedy:
+            best = best_finished.copy()
+            np.maximum.at(best, owners, scores + log_probabilities[rows, symbols])
+            # The small constant keeps rounding from losing the best hypothesis itself.
+            floor = (best - margins - 1e-4)[owners] - scores
+            kept = np.flatnonzero(log_probabilities >= floor.astype(np.float32)[:, None])
+            rows, symbols = np.divmod(kept, log_probabilities.shape[1])
         scores, owners = scores[rows] + log_probabilities[rows, symbols], owners[rows]
-        if (np.bincount(owners, minlength=len(widths)) > widths).any():
+        if not is_greedy and (np.bincount(owners, minlength=len(widths)) > widths).any():
             kept = best_of_each(owners, scores, widths)
             rows, symbols, scores, owners = rows[kept], symbols[kept], scores[kept], owners[kept]
         history = np.concatenate([history[rows], symbols[:, None]], axis=1)
@@ -55,7 +58,8 @@ def search(
         alive = np.flatnonzero(~finished & (history.shape[1] <= max_steps[owners]))
         if not len(alive):
             return Hypotheses(np.concatenate(found_owners), np.concatenate(found_scores), found_symbols)
-        state, owners, scores, history = select(state, rows[alive]), owners[alive], scores[alive], history[alive]
+        if not is_greedy or len(alive) < len(rows):
+            state, owners, scores, history = select(state, rows[alive]), owners[alive], scores[alive], history[alive]
 
 
 def best_of_each(owners: np.ndarray, scores: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -16,10 +16,9 @@ class SearchSettings:
     lemma_margin: float = 0.0
     # A form and bundle seen in training take their commonest lemma.
     use_lexicon: bool = False
-    # Added to the log-probability of a lemma seen in training, and again if it was seen in the same word class.
-    # With a beam of bundles, the bonuses also count for the bundle that led to the lemma.
+    # Added to the log-probability of a lemma seen in training.
+    # With a beam of bundles, it also counts for the bundle that led to the lemma.
     known_lemma_bonus: float = 0.0
-    word_class_bonus: float = 0.0
     # Below this probability the decoder's lemma gives way to the form itself.
     min_lemma_probability: float = 0.0
 

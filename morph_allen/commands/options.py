@@ -35,7 +35,7 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 
 def import_spacy_alone() -> None:
-    """spaCy imports torch wherever it is installed, at a cost of seconds and 200 MB, and the tokenizer needs none of it.
+    """spaCy imports torch wherever it is installed, at a cost of seconds and 200 MB. Its tokenizer needs none.
 
     This is for our own commands only: in a user's program it would cut spaCy off from torch for good.
     """

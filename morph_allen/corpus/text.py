@@ -110,7 +110,9 @@ class TextSplitter:
             language = spacy.blank(MULTILINGUAL)
         language.vocab.lex_attr_getters = {spacy.attrs.IS_PUNCT: spacy.lang.lex_attrs.is_punct}
         self._tokenizer: Any = language.tokenizer
-        self._sentencizer = spacy.pipeline.Sentencizer()
+        self._sentencizer = spacy.pipeline.Sentencizer(
+            punct_chars=[*spacy.pipeline.Sentencizer.default_punct_chars, "…", "..."]
+        )
         self._has_rules = isinstance(self._tokenizer, spacy.tokenizer.Tokenizer)
         if self._has_rules:
             for form in [form for form in self._rules.forms if len(self._tokenizer(form)) > 1]:

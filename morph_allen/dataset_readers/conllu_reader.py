@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
-from allennlp.data import DatasetReader, Instance
+from allennlp.data import DataLoader, DatasetReader, Instance
+from allennlp.data.data_loaders import SimpleDataLoader
 from allennlp.data.fields import MetadataField
 from overrides import overrides
 
 from morph_allen.corpus import conllu
 from morph_allen.corpus.sentence import Sentence
+from morph_allen.errors import InputError
 
 
 @DatasetReader.register("conllu")
@@ -28,6 +30,18 @@ class ConlluReader(DatasetReader):
     @overrides(check_signature=False)
     def text_to_instance(self, sentence: Sentence) -> Instance:
         return Instance({"sentences": MetadataField(sentence)})
+
+
+@DataLoader.register("evaluation", constructor="from_file")
+class EvaluationLoader(SimpleDataLoader):
+    """Batches a file that is to be scored, and refuses one with nothing to score."""
+
+    @classmethod
+    def from_file(cls, reader: DatasetReader, data_path: str, batch_size: int = 1024) -> "EvaluationLoader":
+        instances = [instance for instance in reader.read(data_path) if sentence_of(instance).words]
+        if not instances:
+            raise InputError(f"{data_path}:1: the file has no sentences, so there is nothing to score.")
+        return cls(instances, batch_size)
 
 
 def sentence_of(instance: Instance) -> Sentence:

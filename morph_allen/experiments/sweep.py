@@ -6,7 +6,6 @@ import os
 import re
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -105,10 +104,8 @@ def run_one(experiment: Experiment) -> dict[str, Any]:
     if (split := "test" if "test" in splits else "dev") not in splits:
         raise InputError(f"{experiment.treebank} has neither a test file nor a dev file to score.")
     folder.mkdir(parents=True, exist_ok=True)
-    result: dict[str, Any] = {"options": experiment.options, "seconds": None}
     if not (folder / ARCHIVE_NAME).exists():
         dev = ["--dev", splits["dev"]] if "dev" in splits else []
-        started = time.monotonic()
         _command(
             folder,
             "train",
@@ -122,14 +119,13 @@ def run_one(experiment: Experiment) -> dict[str, Any]:
             str(folder),
             *experiment.options,
         )
-        result["seconds"] = round(time.monotonic() - started)
     predicted = folder / f"{split}.predicted.conllu"
     conllu.write((sentence.unannotated() for sentence in conllu.read(splits[split])), predicted)
     packages = [option for option in experiment.options if option.startswith("--include-package=")]
     _command(
         folder, "annotate", str(folder), str(predicted), "-o", str(predicted), "--confidence", "--threads=1", *packages
     )
-    result |= {"split": split, "scores": score_files(splits[split], predicted)}
+    result = {"options": experiment.options, "split": split, "scores": score_files(splits[split], predicted)}
     with files.writing(folder / RESULT_NAME) as file:
         json.dump(result, file, indent=2)
     return result

@@ -16,8 +16,11 @@ class Casing:
     def lower(self, text: str) -> str:
         return text.replace("İ", "i").replace("I", self._small_i).lower()
 
+    def lower_all(self, forms: list[str]) -> list[str]:
+        return self.lower("\t".join(forms)).split("\t")
+
     def apply(self, casing: int, form: str) -> str:
-        if casing == AS_WRITTEN:
+        if casing == AS_WRITTEN or (casing == LOWER and form.islower()):
             return form
         lowered = self.lower(form)
         if casing == LOWER:

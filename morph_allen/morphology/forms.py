@@ -7,6 +7,9 @@ LONGEST_FORM = 64
 
 
 def normalised(forms: Iterable[str]) -> list[str]:
+    forms = list(forms)
+    if " " not in (text := "\n".join(forms)) and unicodedata.is_normalized("NFC", text):
+        return forms
     return [unicodedata.normalize("NFC", form.strip(" ") or form) for form in forms]
 
 

@@ -1,6 +1,7 @@
 """Everything about a run that depends on the data, so that plain `allennlp train` does all of it."""
 
 import math
+import time
 from pathlib import Path
 from typing import Any
 
@@ -156,7 +157,8 @@ class TreebankTraining(TrainModel):
         model.manifest.lexicons = data.lexicons(model.manifest.inventory, with_held_out=True)
         model.scorer = Scorer(data.scheme)
         self._progress.draw()
-        super().finish(metrics | {"history": self._progress.history, "dev_was_held_out": bool(data.held_out)})
+        added = {"history": self._progress.history, "dev_was_held_out": bool(data.held_out)}
+        super().finish(metrics | added | {"processor_seconds": round(time.process_time())})
         if self._export:
             from morph_allen.training.export import export
 

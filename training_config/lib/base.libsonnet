@@ -10,7 +10,7 @@ local variables = import 'variables.libsonnet';
   vocabulary: { type: 'empty' },
   model: { type: 'morph' },
   data_loader: { type: 'epochs' },
-  validation_data_loader: { type: 'simple', batch_size: 1024 },
+  validation_data_loader: { type: 'evaluation' },
   trainer: {
     type: 'resumable',
     checkpointer: { type: 'whole' },

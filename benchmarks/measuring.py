@@ -1,0 +1,63 @@
+"""Times a command in a fresh process, and serves a model for the length of a block."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+MORPH_ALLEN, ALLENNLP = (Path(sys.executable).with_name(name) for name in ("morph-allen", "allennlp"))
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+# Linux counts what a parent held at the fork in its child's peak, so a small process starts the command.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+print(os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_maxrss / 1024)
+"""
+
+
+class Cost(NamedTuple):
+    """`megabytes` is the peak of the largest process."""
+
+    seconds: float
+    megabytes: float
+    messages: str
+
+
+def measure(*command: object, repeats: int = 1, fails: bool = False, **environment: str) -> Cost:
+    """The fastest of several runs."""
+    costs = []
+    for _ in range(repeats):
+        launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+        result = subprocess.run(launch, capture_output=True, text=True, env=os.environ | environment)
+        status, seconds, megabytes = result.stdout.split()[-3:]
+        if (status != "0") != fails:
+            sys.exit(f"{command} ended with status {status}:\n{result.stderr}")
+        costs.append(Cost(float(seconds), float(megabytes), result.stderr))
+    return min(costs)
+
+
+def seconds_each(call, arguments: list) -> float:
+    """The median time of a call in this process."""
+    times = []
+    for argument in arguments:
+        start = time.perf_counter()
+        call(argument)
+        times.append(time.perf_counter() - start)
+    return sorted(times)[len(times) // 2]
+
+
+@contextmanager
+def serving(model: object) -> Iterator[tuple[str, int]]:
+    """Yields the address of a server on loopback, and its process id."""
+    with subprocess.Popen([MORPH_ALLEN, "serve", str(model), "--port=0"], stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://127.0.0.1:\d+/", server.stderr.readline())[0], server.pid
+        finally:
+            server.terminate()

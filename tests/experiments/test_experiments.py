@@ -1,0 +1,106 @@
+import json
+import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+from support import CASES, DEV, FEW_STEPS, TEST, run, shared
+
+from morph_allen import InputError
+from morph_allen.errors import import_extra
+from morph_allen.experiments.pairing import rank_donors
+
+CORPUS = Path(DEV).read_bytes()
+SHARED_TASK = "/sigmorphon/2019/master/task2/UD_Turkish-IMST/tr_imst-um-{}.conllu"
+UD = "/UniversalDependencies/UD_Turkish-IMST/master/{}"
+
+
+@pytest.fixture
+def served(monkeypatch):
+    """Maps a path on a local server to the bytes that it sends, or to those and the length that it claims."""
+    contents = {SHARED_TASK.format(split): CORPUS for split in ("train", "dev", "test")} | {
+        UD.format("LICENSE.txt"): b"CC BY-NC-SA"
+    }
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            found = contents.get(self.path)
+            data, length = found if isinstance(found, tuple) else (found or b"", len(found or b""))
+            self.send_response(200 if found else 404)
+            self.send_header("Content-Length", str(length))
+            self.end_headers()
+            self.wfile.write(data)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setenv("MORPH_ALLEN_MIRROR", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield contents
+        server.shutdown()
+
+
+def test_fetch_shows_the_licence_and_then_uses_the_cache(served, tmp_path):
+    first = run("fetch", "tr_imst")
+    assert "CC BY-NC-SA" in first.stderr and Path(first.stdout.strip(), "tr_imst-um-dev.conllu").read_bytes() == CORPUS
+    served.clear()
+    run("fetch", "tr_imst", "-o", tmp_path / "data")
+    assert (tmp_path / "data" / "tr_imst-um-train.conllu").read_bytes() == CORPUS
+
+
+def test_fetch_joins_a_ud_training_file_in_parts(served):
+    served |= {UD.format(f"tr_imst-ud-train-{part}.conllu"): CORPUS for part in "ab"}
+    assert Path(run("fetch", "tr_imst", "--ud").stdout.strip(), "tr_imst-ud-train.conllu").read_bytes() == CORPUS * 2
+
+
+@pytest.mark.parametrize(
+    ("sent", "message"),
+    [((CORPUS, 10**6), "download failed"), (b"<html>", "not CoNLL-U"), (None, "not found")],
+    ids=range(3),
+)
+def test_a_broken_download_leaves_nothing(served, tmp_path, sent, message):
+    served[SHARED_TASK.format("test")] = sent
+    assert message in run("fetch", "tr_imst", ok=False).stderr
+    assert list((tmp_path / "cache" / "treebanks").iterdir()) == []
+
+
+def test_an_unknown_treebank_suggests_the_nearest(served):
+    assert "Did you mean 'tr_imst'?" in run("fetch", "tr_imts", ok=False).stderr
+
+
+@pytest.mark.parametrize(
+    ("target", "donors"), [("fi_pud", "fi"), ("lt_hse", "lv"), ("be_hse", "ru uk"), ("af_afribooms", "nl")]
+)
+def test_pair_agrees_with_the_paper(target, donors):
+    best = rank_donors(
+        shared(f"treebanks/{target}-um-train.conllu.gz"), list(map(str, shared("treebanks/donors").iterdir()))
+    )[0]
+    assert Path(best.path).name[:2] in donors.split()
+
+
+def test_pair_ignores_punctuation_and_says_when_nothing_overlaps():
+    assert run("pair", DEV, CASES / "keep-structure.conllu", TEST, DEV).stdout.split("\t")[::2][0] == TEST
+    assert run("pair", DEV, CASES / "keep-structure.conllu").stdout.startswith("No overlap")
+
+
+def test_a_sweep_survives_a_failed_run_and_skips_finished_ones(tmp_path):
+    for name, source in (("good", DEV), ("bad", CASES / "refuse-spaces.conllu")):
+        shutil.copy(source, tmp_path / f"{name}-um-train.conllu")
+        shutil.copy(TEST, tmp_path / f"{name}-um-test.conllu")
+    command = ["sweep", tmp_path, "--recipe=fast", "--overrides", json.dumps(FEW_STEPS), "-o", tmp_path / "out"]
+    first = run(*command, ok=False)
+    assert "bad-um-train.conllu:4: expected 10" in first.stderr and "0 (1 failed)" in first.stdout
+
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        n_workers=1, processes=False, dashboard_address=None, host="127.0.0.1", protocol="tcp"
+    ) as cluster:
+        second = run(*command, "--treebank=good", "--seeds=2", "--scheduler", cluster.scheduler_address)
+    assert "Skipping 1 finished" in second.stderr and " ± " in second.stdout
+    assert (tmp_path / "out" / "results.md").read_text("utf-8") == second.stdout
+
+
+def test_a_missing_extra_says_what_to_install():
+    with pytest.raises(InputError, match=r"pip install \".\[sweep\]\""):
+        import_extra("not_installed_anywhere", "sweep")
