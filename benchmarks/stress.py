@@ -101,7 +101,8 @@ def vectors(args: argparse.Namespace, folder: Path) -> None:
     with (folder / "large.vec").open("w") as file:
         file.write("2000000 300\n")
         file.writelines(f"w{number} {rows[number % 1000]} \n" for number in range(2_000_000))
-    code = "import sys; from morph_allen.modules.token_embedders.word_vectors import WordVectors as W; W(*sys.argv[1:])([['w7']])"
+    code = "import sys; from morph_allen.modules.token_embedders.word_vectors import WordVectors\n"
+    code += "WordVectors(*sys.argv[1:])([['w7']])"
     for run in ("first", "later"):
         cost = measure(sys.executable, "-c", code, folder / run, folder / "large.vec", MORPH_ALLEN_CACHE=str(folder))
         print(f"{run} load: {cost.seconds:.0f} s, {cost.megabytes:.0f} MB")

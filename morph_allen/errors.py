@@ -41,6 +41,7 @@ def describe(error: Exception) -> str:
 @contextmanager
 def reported(*also: type[Exception]) -> Iterator[None]:
     """Turns a user's error into one line on standard error and a non-zero exit."""
+    expected: tuple[type[Exception], ...] = (InputError, OSError, *also)
     try:
         yield
         sys.stdout.flush()
@@ -51,7 +52,7 @@ def reported(*also: type[Exception]) -> Iterator[None]:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)
-    except (InputError, OSError, *also) as error:
+    except expected as error:
         if os.environ.get("ALLENNLP_DEBUG"):
             raise
         sys.exit(describe(error))

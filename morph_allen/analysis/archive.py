@@ -41,7 +41,7 @@ def read_members(model: PathLike, prefixes: tuple[str, ...], needed: str) -> dic
 
     They are stored first, so the answer `None` comes without reading the rest.
     """
-    found = {}
+    found: dict[str, bytes] = {}
     for name, size, file in _members(locate(model)):
         if name.startswith(prefixes):
             if size + sum(map(len, found.values())) > _LARGEST_IN_MEMORY:
@@ -65,11 +65,12 @@ def unpack(model: PathLike, folder: PathLike) -> None:
 
 @contextmanager
 def damage_reported(model: PathLike, *also: type[Exception]) -> Iterator[None]:
+    signs: tuple[type[Exception], ...] = (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error, *also)
     try:
         yield
     except InputError:
         raise
-    except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error, *also) as error:
+    except signs as error:
         raise InputError(f"{model}: the archive is damaged, cut short or not a model ({error}).") from None
 
 

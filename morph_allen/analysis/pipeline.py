@@ -1,6 +1,5 @@
 """Annotates a file block by block, in order, on as many processes as are useful."""
 
-import multiprocessing
 import os
 import re
 import signal
@@ -8,7 +7,6 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
@@ -46,7 +44,7 @@ class Pipeline:
         if self.processes == 1 or len(first) < 2 or not can_fork:
             yield from map(self.annotate_block, chain(first, blocks))
             return
-        waiting: deque[Future[tuple[str, int]]] = deque()
+        waiting: deque[Any] = deque()
         for block in chain(first, blocks):
             waiting.append(self._workers().submit(_annotate_in_worker, block))
             if len(waiting) > 2 * self.processes:
@@ -85,6 +83,8 @@ class Pipeline:
 
     def _workers(self) -> Any:
         if self._pool is None:
+            # Imported here, because one sentence should not wait for them.
+            import multiprocessing
             from concurrent.futures import ProcessPoolExecutor
 
             if self.input_format == "text":
@@ -105,6 +105,8 @@ def _start_worker(pipeline: Pipeline) -> None:
 
 
 def _exit_with_parent() -> None:
+    import multiprocessing
+
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -18,6 +18,7 @@ from morph_allen.scoring.comparison import score_files
 
 RESULT_NAME = "result.json"
 
+_LOOPBACK = "127.0.0.1:0"
 _SPLIT_FILE = re.compile(r"(?P<name>[^-]+)-(?P<scheme>.+)-(?P<split>train|dev|test)\.conllu(\.gz|\.xz)?")
 
 
@@ -84,9 +85,15 @@ def _run_all(
     with ExitStack() as stack:
         if scheduler is None:
             # The work is done in child processes, so one worker with a thread for each run is enough.
-            options = {"processes": False, "dashboard_address": None, "silence_logs": logging.CRITICAL}
             cluster = distributed.LocalCluster(
-                n_workers=1, threads_per_worker=workers, host="127.0.0.1", protocol="tcp", **options
+                n_workers=1,
+                threads_per_worker=workers,
+                processes=False,
+                silence_logs=logging.CRITICAL,
+                # Dask always opens its status pages, by default to the whole network.
+                dashboard_address=_LOOPBACK,
+                worker_dashboard_address=_LOOPBACK,
+                scheduler_kwargs={"dashboard": False},
             )
             scheduler = stack.enter_context(cluster)
         client = stack.enter_context(distributed.Client(scheduler))

@@ -22,6 +22,7 @@ from morph_allen.modules.encoders.encoder import Encoder
 from morph_allen.modules.lemma_decoders.lemma_decoder import LemmaDecoder
 from morph_allen.modules.tag_decoders.tag_decoder import TagDecoder
 from morph_allen.morphology.forms import clipped
+from morph_allen.morphology.schemes import recognise
 from morph_allen.morphology.treebank import Example
 from morph_allen.scoring.metrics import Scorer
 
@@ -109,6 +110,7 @@ class MorphModel(Model):
         if examples is not None:
             return {"loss": self._loss(examples)}
         assert sentences is not None
+        recognise(sentences, "the file to be scored", expected=self.manifest.inventory.scheme)
         predicted = [sentence.copy() for sentence in sentences]
         analyses = annotate(self.analyzer, predicted)
         for gold, found in zip(sentences, predicted, strict=True):

@@ -36,6 +36,7 @@ def config_errors_located(config: PathLike, reading: bool = False) -> Iterator[N
             cause = (
                 f"unknown type '{choice[1]}' for {choice[2]}. Known: {choice[3]}. Add your own with --include-package."
             )
+        cause = re.sub(r"\w+\.__init__\(\) got an unexpected keyword argument", "unknown option", cause)
         raise InputError(f"{_place(recipes.locate(config), cause)}: {cause}") from error
 
 

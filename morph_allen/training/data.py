@@ -34,10 +34,11 @@ class TrainingData:
         reader: DatasetReader,
         paths: list[str],
         dev_path: str | None,
-        max_words: int | None,
+        caps: list[int | None],
         underscore_is_lemma: bool,
     ) -> "TrainingData":
-        sentences = {path: _first_words(reader, path, max_words) for path in paths}
+        """`paths` has the target first, and `caps` the most words to read from each."""
+        sentences = {path: _first_words(reader, path, cap) for path, cap in zip(paths, caps, strict=True)}
         if dev_path:
             sentences.setdefault(dev_path, _first_words(reader, dev_path, None))
         schemes = {path: recognise(found, path) for path, found in sentences.items()}
@@ -70,7 +71,8 @@ class TrainingData:
 
 
 def _first_words(reader: DatasetReader, path: str, max_words: int | None) -> list[Sentence]:
-    sentences, words = [], 0
+    sentences: list[Sentence] = []
+    words = 0
     for sentence in map(sentence_of, reader.read(path)):
         words += len(sentence.words)
         if max_words and words > max_words and sentences:

@@ -16,9 +16,10 @@ from allennlp.common.plugins import import_plugins
 from morph_allen import recipes
 from morph_allen.analysis.archive import ARCHIVE_NAME
 from morph_allen.errors import InputError
-from morph_allen.training.run_folder import refuse_finished
+from morph_allen.training.run_folder import is_run_of, read_params, refuse_finished
 
 _FIRST_STAGE = "lemmatizer"
+_OPTIONS = {"--with": "DONOR_PATHS", "--embeddings": "EMBEDDINGS_PATH", "--transformer": "TRANSFORMER"}
 
 
 @dataclass
@@ -42,43 +43,43 @@ class Job:
         import_plugins()
         for path in filter(None, [self.train, self.dev, *self.donors, *self.embeddings]):
             os.stat(path)
-        if self.recipe != recipes.PIPELINE:
-            self._train(self.recipe, self.out, os.environ.get("LEMMATIZER_PATH", ""))
-            return
-        refuse_finished(Path(self.out), self.force)
-        lemmatizer = Path(self.out, _FIRST_STAGE)
-        if self.force or not (lemmatizer / ARCHIVE_NAME).exists():
-            self._train("cbnu_lemmatizer", str(lemmatizer), "")
-        self._train("cbnu_tagger", self.out, str(lemmatizer))
-        shutil.rmtree(lemmatizer)  # The tagger's archive holds it.
+        with _environment(self._variables()):
+            if self.recipe == recipes.PIPELINE:
+                self._train_pipeline()
+            else:
+                self._refuse_unused(self.recipe)
+                self._train(self.recipe, self.out)
 
-    def _train(self, recipe: str, folder: str, lemmatizer: str) -> None:
-        variables = {
+    def _train_pipeline(self) -> None:
+        refuse_finished(Path(self.out), self.force)
+        first = Path(self.out, _FIRST_STAGE)
+        os.environ["LEMMATIZER_PATH"] = str(first)
+        self._refuse_unused("cbnu_tagger")
+        # The first stage of an interrupted run is kept, if it is the one that this run would train.
+        if not (first / ARCHIVE_NAME).exists() or not is_run_of(
+            first, read_params("cbnu_lemmatizer", self._overrides())
+        ):
+            self._train("cbnu_lemmatizer", str(first))
+        self._train("cbnu_tagger", self.out)
+        shutil.rmtree(first)  # The tagger's archive holds it.
+
+    def _train(self, recipe: str, folder: str) -> None:
+        train_model_from_file(recipe, folder, self._overrides(), force=self.force, include_package=self.include_package)
+
+    def _variables(self) -> dict[str, str]:
+        return {
             "TRAIN_PATH": self.train,
             "DEV_PATH": self.dev or "",
             "DONOR_PATHS": "".join(f"{path}\n" for path in self.donors),
             "EMBEDDINGS_PATH": "".join(f"{path}\n" for path in self.embeddings),
-            "LEMMATIZER_PATH": lemmatizer,
             "TRANSFORMER": self.transformer or "",
         }
-        if self.recipe != recipes.PIPELINE:
-            self._refuse_unused(variables)
-        with _environment(variables):
-            train_model_from_file(
-                recipe, folder, self._overrides(), force=self.force, include_package=self.include_package
-            )
 
-    def _refuse_unused(self, variables: dict[str, str]) -> None:
+    def _refuse_unused(self, recipe: str) -> None:
         """An option that the recipe ignores would give the user another model than they asked for."""
-        path, variables = recipes.locate(self.recipe), dict(os.environ) | variables
-        for option, name in (
-            ("--with", "DONOR_PATHS"),
-            ("--embeddings", "EMBEDDINGS_PATH"),
-            ("--transformer", "TRANSFORMER"),
-        ):
-            if variables[name] and recipes.evaluate(path, variables) == recipes.evaluate(
-                path, variables | {name: "other"}
-            ):
+        path, given = recipes.locate(recipe), dict(os.environ)
+        for option, name in _OPTIONS.items():
+            if given[name] and recipes.evaluate(path, given) == recipes.evaluate(path, given | {name: "other"}):
                 raise InputError(f"the recipe '{self.recipe}' makes no use of {option}.")
 
     def _overrides(self) -> dict[str, Any]:

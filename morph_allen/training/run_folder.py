@@ -1,5 +1,6 @@
 """Decides whether a run starts, goes on or replaces another, and sees that nothing is lost on the way."""
 
+import hashlib
 import json
 import logging
 import shlex
@@ -17,6 +18,7 @@ from filelock import FileLock, Timeout
 from morph_allen.analysis.archive import ARCHIVE_NAME
 from morph_allen.corpus.files import PathLike
 from morph_allen.errors import InputError
+from morph_allen.modules.stored_config import for_loading
 from morph_allen.scoring.metrics import format_scores
 from morph_allen.training.config_errors import config_errors_located
 from morph_allen.training.progress import CURVES_NAME
@@ -34,13 +36,37 @@ class Run(NamedTuple):
     resumes: bool
 
 
+def read_params(config: PathLike, overrides: str | dict[str, Any]) -> Params:
+    """The config, with checksums of its data, so that equal configs mean equal runs."""
+    with config_errors_located(config, reading=True):
+        params = Params.from_file(config, overrides)
+    values = params.as_dict(quiet=True)
+    try:
+        for_loading(values)
+    except InputError as error:
+        raise InputError(f"{config}: the trained model could not be opened, because {error}") from None
+    if values.get("type") == "treebank":
+        paths = [
+            values.get("train_data_path"),
+            values.get("validation_data_path"),
+            *(values.get("donor_data_paths") or []),
+        ]
+        files = [Path(path) for path in paths if isinstance(path, str) and Path(path).is_file()]
+        params["data_checksums"] = [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
+    return params
+
+
+def is_run_of(folder: Path, params: Params) -> bool:
+    stored = folder / "config.json"
+    return stored.exists() and json.loads(stored.read_bytes()) == params.as_dict(quiet=True)
+
+
 @contextmanager
 def prepared_run(
     config: PathLike, overrides: str | dict[str, Any], folder: PathLike, force: bool, dry_run: bool
 ) -> Iterator[Run]:
     """Yields what AllenNLP's `train_model` needs. An earlier run stays as it is until the new one is complete."""
-    with config_errors_located(config, reading=True):
-        params = Params.from_file(config, overrides)
+    params = read_params(config, overrides)
     target, existed = Path(folder), Path(folder).exists()
     target.mkdir(parents=True, exist_ok=True)
     logging.raiseExceptions = False  # A full disk is reported once, by whatever cannot go on without it.
@@ -89,24 +115,18 @@ def _work_folder(target: Path, params: Params, force: bool) -> Path:
     if not (target / "meta.json").exists() and (clashes := _matching(target, _RESULTS)) and not force:
         raise InputError(f"{clashes[0]}: training would overwrite this. Choose another folder, or use --force.")
     if _has_checkpoint(work):
-        if json.loads((work / "config.json").read_bytes()) == params.as_dict(quiet=True) and not (
-            force and _data_changed(work, params)
-        ):
+        if is_run_of(work, params):
             (work / ARCHIVE_NAME).unlink(missing_ok=True)
             return work
         if not force:
-            raise InputError(f"{target}: holds an unfinished run with other settings. Use --force to start again.")
+            raise InputError(
+                f"{target}: holds an unfinished run with other settings or data. Use --force to start again."
+            )
     elif work.exists() and any(work.iterdir()) and not (work / "config.json").exists():
         raise InputError(f"{work}: training needs this name for its own work. Move the folder, or choose another run.")
     shutil.rmtree(work, ignore_errors=True)
     work.mkdir()
     return work
-
-
-def _data_changed(work: Path, params: Params) -> bool:
-    started = (work / CHECKPOINT_NAME).stat().st_mtime if (work / CHECKPOINT_NAME).exists() else 0
-    paths = [params.get("train_data_path"), *(params.get("donor_data_paths") or [])]
-    return any(Path(str(path)).exists() and Path(str(path)).stat().st_mtime > started for path in paths)
 
 
 def _has_checkpoint(folder: Path) -> bool:

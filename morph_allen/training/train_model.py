@@ -18,7 +18,6 @@ from allennlp.training import Trainer
 
 from morph_allen.analysis.manifest import Manifest
 from morph_allen.corpus.text import TextRules, language_of
-from morph_allen.errors import InputError
 from morph_allen.models.morph_model import MorphModel
 from morph_allen.modules.token_embedders.embedder import SentenceEmbedder
 from morph_allen.morphology.forms import clipped
@@ -27,7 +26,7 @@ from morph_allen.scoring.metrics import Scorer
 from morph_allen.training.calibration import EarlyCalibration, calibrate
 from morph_allen.training.data import TrainingData
 from morph_allen.training.progress import Progress
-from morph_allen.training.trainer import CHECKPOINT_NAME, ResumableTrainer, Stopping
+from morph_allen.training.trainer import ResumableTrainer, Stopping
 
 _DEV_BATCH_SENTENCES = 1024
 
@@ -82,17 +81,23 @@ class TreebankTraining(TrainModel):
         evaluate_on_test: bool = False,
         donor_data_paths: list[str] | None = None,
         max_words: int | None = None,
+        max_donor_words: int | None = None,
         underscore_is_lemma: bool = False,
         language: str | None = None,
         length: TrainingLength | None = None,
         stopping: Stopping | None = None,
         export: bool = False,
+        data_checksums: list[str] | None = None,
         ddp_accelerator: DdpAccelerator | None = None,
     ) -> "TreebankTraining":
-        """`max_words` caps each treebank. `length` applies unless the trainer has `num_epochs`."""
+        """`max_words` caps each treebank. `length` applies unless the trainer has `num_epochs`.
+
+        `data_checksums` is filled in by `allennlp train`, for the record.
+        """
         stopping = stopping or Stopping()
         paths = [train_data_path, *(donor_data_paths or [])]
-        data = TrainingData.read(dataset_reader, paths, validation_data_path, max_words, underscore_is_lemma)
+        caps = [max_words, *[max_donor_words or max_words] * len(paths[1:])]
+        data = TrainingData.read(dataset_reader, paths, validation_data_path, caps, underscore_is_lemma)
         vocab = vocabulary.construct(instances=[])
         # The first process fills the folder, which the others then read.
         if is_distributed() and local_rank:
@@ -168,9 +173,5 @@ class TreebankTraining(TrainModel):
 
 def _write_manifest(folder: str, data: TrainingData, language: str) -> None:
     inventory = Inventory.of(data.treebanks, data.scheme)
-    if Path(folder, CHECKPOINT_NAME).exists() and Manifest.read(folder).inventory != inventory:
-        raise InputError(
-            f"{folder}: the training data has changed since this run was stopped. Use --force to start again."
-        )
     rules = TextRules.of(language, data.treebanks[0].sentences)
     Manifest(inventory, data.lexicons(inventory, with_held_out=False), rules).write(folder)

@@ -40,7 +40,7 @@ class Stopping(FromParams):
 
 class _Tracker(MetricTracker):
     def __init__(self, tracker: MetricTracker, stopping: Stopping, steps_an_epoch: int) -> None:
-        vars(self).update(vars(tracker))
+        self.__dict__.update(tracker.__dict__)
         self._stopping = stopping
         if stopping.patience_steps:
             self._patience = math.ceil(stopping.patience_steps / steps_an_epoch)

@@ -111,7 +111,8 @@ def test_any_sentence_gives_valid_conllu(analyzer, forms):
 
 
 def test_loading_imports_neither_torch_nor_allennlp(model):
-    code = f"import sys, morph_allen; morph_allen.load({str(model)!r}).analyze(['a']); print({{'torch', 'allennlp'}} & set(sys.modules))"
+    code = f"import sys, morph_allen; morph_allen.load({str(model)!r}).analyze(['a'])\n"
+    code += "print({'torch', 'allennlp'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 

@@ -113,7 +113,8 @@ def test_text_and_tokens_in_jsonl_and_a_table_out(model):
 
 
 def test_raw_text_needs_no_torch(model):
-    code = f"import sys; from morph_allen.commands import main; main(['annotate', {str(model)!r}, '--input=text']); sys.exit('torch' in sys.modules)"
+    code = f"import sys; from morph_allen.commands import main; main(['annotate', {str(model)!r}, '--input=text'])"
+    code += "; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], input=b"Ben geldim.", capture_output=True).returncode == 0
 
 

@@ -94,7 +94,7 @@ def test_a_sweep_survives_a_failed_run_and_skips_finished_ones(tmp_path):
     from distributed import LocalCluster
 
     with LocalCluster(
-        n_workers=1, processes=False, dashboard_address=None, host="127.0.0.1", protocol="tcp"
+        n_workers=1, processes=False, dashboard_address="127.0.0.1:0", host="127.0.0.1", protocol="tcp"
     ) as cluster:
         second = run(*command, "--treebank=good", "--seeds=2", "--scheduler", cluster.scheduler_address)
     assert "Skipping 1 finished" in second.stderr and " ± " in second.stdout

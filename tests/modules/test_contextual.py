@@ -27,7 +27,8 @@ from elmoformanylangs.modules.embedding_layer import EmbeddingLayer
 
 folder, sentences = Path(sys.argv[1]), json.loads(sys.argv[2])
 encoder = dict(name="elmo", projection_dim=6, cell_clip=3, proj_clip=0.5, dim=10, n_layers=2)
-tokens = dict(name="cnn", activation="relu", filters=[[1, 4], [3, 5]], n_highway=2, word_dim=5, char_dim=4, max_characters_per_token=12)
+tokens = dict(name="cnn", activation="relu", filters=[[1, 4], [3, 5]], n_highway=2)
+tokens.update(word_dim=5, char_dim=4, max_characters_per_token=12)
 config = dict(encoder=encoder, token_embedder=tokens, dropout=0.1)
 (folder / "sizes.json").write_text(json.dumps(config))
 (folder / "config.json").write_text(json.dumps(dict(config_path="/gone/sizes.json")))
@@ -62,7 +63,7 @@ def test_elmo_gives_its_reference_vectors(tmp_path):
     expected = []
     for number in range(len(sentences)):
         with h5py.File(folder / f"lm_embeddings_{number}.hdf5") as file:
-            expected.append(file["0"][...])
+            expected.append(np.concatenate(file["0"][...], axis=-1))
     embedder = ElmoEmbedder(str(tmp_path), str(folder)).eval()
     mix = embedder.elmo._elmo.scalar_mix_0
     mix.scalar_parameters[2].data.fill_(50)  # The reference holds the top layer.

@@ -90,7 +90,9 @@ def test_the_tagger_keeps_its_lemmatizer_as_it_was(variables, tmp_path, monkeypa
 def test_allennlps_own_parts_can_be_named(variables, tmp_path):
     own = """(import 'multi_team_small.jsonnet') + { model+: {
       encoder+: { embedders+: { word: { type: 'indexed', indexer: 'single_id', embedder: { embedding_dim: 8 } } } },
-      tag_decoder+: { decoder_net: { type: 'lstm_cell', decoding_dim: 160, target_embedding_dim: 8, attention: 'dot_product' } },
+      tag_decoder+: { decoder_net: {
+        type: 'lstm_cell', decoding_dim: 160, target_embedding_dim: 8, attention: 'dot_product',
+      } },
     } }"""
     run = train(tmp_path / "run", variables["TRAIN_PATH"], recipe=config(tmp_path, own))
     assert len(morph_allen.load(run).analyze(["Ev", "yeni"])) == 2
@@ -110,7 +112,7 @@ def test_an_export_with_lengths_baked_in_is_caught(variables, tmp_path, capsys):
     ("change", "message"),
     [
         ("model+: { tag_decoder: { type: 'bundel' } }", "own.jsonnet:2: unknown type 'bundel' for model.tag_decoder"),
-        ("model+: { colour: 1 }", "own.jsonnet:2: Extra parameters.*colour"),
+        ("model+: { colour: 1 }", "own.jsonnet:2: unknown option 'colour'"),
         ("model+: { 1 }", r"own.jsonnet:2:\d+"),
         ("width:: error 'no width'", "own.jsonnet:2.*no width"),
         ("data_loader+: { batch_words: 'many' }", "own.jsonnet:2: .*batch_words"),

@@ -16,6 +16,9 @@ class BundleTagDecoder(TagDecoder):
     Each treebank has its own bias for each bundle, and can take no bundle with a feature that it never uses.
     """
 
+    _membership: torch.Tensor
+    _forbidden: torch.Tensor
+
     def __init__(self, inventory: Inventory, context_dim: int, label_smoothing: float = 0.0) -> None:
         super().__init__(label_smoothing=label_smoothing)
         bundles = [set(labels_of(bundle)) for bundle in inventory.bundles]

@@ -13,6 +13,8 @@ from morph_allen.morphology.inventory import Inventory
 class CharacterEmbedding(torch.nn.Module):
     """A letter's vector plus one for being a capital. Training turns some letters into the unknown one."""
 
+    _alphabet: torch.Tensor
+
     def __init__(self, inventory: Inventory, embedding_dim: int, dropout: float = 0.0) -> None:
         super().__init__()
         self._letters = torch.nn.Embedding(FIRST_CHARACTER + len(inventory.characters), embedding_dim, PADDING)

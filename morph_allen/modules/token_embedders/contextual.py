@@ -48,7 +48,8 @@ class ContextualEmbedder(SentenceEmbedder):
         self.eval()
         keys = list(dict.fromkeys(map(tuple, sentences)))
         sample = keys[:_SENTENCES_FOR_STATISTICS]
-        wanted, found = sorted(sample if self._trainable else keys, key=lambda key: sum(map(len, key))), {}
+        wanted = sorted(sample if self._trainable else keys, key=lambda key: sum(map(len, key)))
+        found: dict[tuple[str, ...], torch.Tensor] = {}
         interval = 0.2 if sys.stderr.isatty() else 30
         with tqdm(
             desc="embedding", total=sum(map(len, wanted)), unit=" words", leave=False, mininterval=interval

@@ -37,7 +37,7 @@ class ElmoManyLangsEmbedder(ContextualEmbedder):
             layers = _layers(about)
             if weights:
                 layers.load_state_dict(weights)
-        super().__init__(2 * layers["projection"].out_features)
+        super().__init__(2 * about["shapes"]["projection.weight"][0])
         self._layers: Any = layers.requires_grad_(False)
         self._words, self._characters = about["words"], about["characters"]
         self._width = about["max_characters_per_token"]

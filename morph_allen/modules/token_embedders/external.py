@@ -40,8 +40,9 @@ class ExternalEmbedder(SentenceEmbedder):
             choice.parent.mkdir(parents=True, exist_ok=True)
             choice.write_text(json.dumps(chosen))
         chosen = json.loads(choice.read_bytes())
-        self._embedders = torch.nn.ModuleList(_EMBEDDERS[name](serialization_dir, path) for name, path in chosen)
-        self._dim = sum(embedder.get_output_dim() for embedder in self._embedders)
+        embedders = [_EMBEDDERS[name](serialization_dir, path) for name, path in chosen]
+        self._embedders = torch.nn.ModuleList(embedders)
+        self._dim = sum(embedder.get_output_dim() for embedder in embedders)
         if embedding_dim not in (None, self._dim):
             named = ", ".join(path for _, path in chosen)
             raise InputError(f"{named}: the vectors have size {self._dim}, but the config says {embedding_dim}.")
