@@ -17,7 +17,7 @@ from morph_allen.corpus import conllu
 from morph_allen.corpus.files import Block
 from morph_allen.modules.pretrained_files.vector_table import VectorTable
 from morph_allen.modules.pretrained_files.word_vectors import converted
-from morph_allen.morphology.givens import read_user_lexicon
+from morph_allen.morphology.user_lexicon import read_user_lexicon
 from morph_allen.scoring.comparison import score_files
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"

@@ -23,7 +23,8 @@ from morph_allen.corpus.text import TextSplitter
 from morph_allen.errors import InputError, unknown_name
 from morph_allen.morphology.casing import Recaser
 from morph_allen.morphology.forms import normalised
-from morph_allen.morphology.givens import Given, narrowed, read_user_lexicon
+from morph_allen.morphology.givens import Given, narrowed
+from morph_allen.morphology.user_lexicon import read_user_lexicon
 
 MOST_ANALYSES = 20
 _CHUNK_WORDS = 16_000

@@ -81,7 +81,8 @@ class Lemmatizer:
             total = sum(map(_COUNT, seen)) + 0.05
             others = tuple((lemma, count / total) for lemma, count in seen[1:]) if seen[1:] else ()
             return Lemmas(seen[0][0], seen[0][1] / total, True, True, self._bonus, others)
-        return _copy_of(form) if len(form) > LONGEST_FORM else None
+        # The decoder has no grounds to change a word in a script that it never saw.
+        return _copy_of(form) if len(form) > LONGEST_FORM or self._lexicon.known_characters.isdisjoint(form) else None
 
     def _decode(self, pairs: list[tuple[str, Bundle]], words: State | None) -> list[Lemmas]:
         network, settings, alphabet = self._network, self._settings, self._network.lemma_alphabet

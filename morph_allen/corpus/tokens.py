@@ -16,6 +16,8 @@ def parse(block: Block) -> list[Sentence]:
     sentences = []
     for number, line in files.lines_of(block):
         forms = list(filter(None, line.replace("\t", " ").split(" ")))
+        if len(forms) == 1 and line.count("\xa0") > 2:
+            raise block.error(number, "the words have no-break spaces between them. Use plain spaces, or --input text.")
         try:
             limits.check_forms(forms)
         except InputError as error:

@@ -19,6 +19,13 @@ from morph_allen.scoring.comparison import score_files
 RESULT_NAME = "result.json"
 
 _LOOPBACK = "127.0.0.1:0"
+# Left on, these take 7% of a core from the runs.
+_NO_MONITORING = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "10s",
+    "distributed.worker.memory.monitor-interval": "10s",
+}
 _SPLIT_FILE = re.compile(r"(?P<name>[^-]+)-(?P<scheme>.+)-(?P<split>train|dev|test)\.conllu(\.gz|\.xz)?")
 
 
@@ -84,6 +91,7 @@ def _run_all(
     distributed = import_extra("distributed", "sweep")
     with ExitStack() as stack:
         if scheduler is None:
+            stack.enter_context(import_extra("dask", "sweep").config.set(_NO_MONITORING))
             # The work is done in child processes, so one worker with a thread for each run is enough.
             cluster = distributed.LocalCluster(
                 n_workers=1,

@@ -20,6 +20,7 @@ class Lexicon:
         self._entries, self._held_out_lemmas = entries, held_out_lemmas
         self._lemmas = inventory.lemmas
         self._bundle_ids = {bundle: index for index, bundle in enumerate(inventory.bundles)}
+        self.known_characters = frozenset(inventory.characters)
         self.known_lemmas = frozenset(inventory.lemmas).difference(held_out_lemmas)
 
     @classmethod

@@ -71,6 +71,7 @@ def test_unseen_characters_are_copied(either):
     (forms,) = forms_of(CASES / "copy-unseen.conllu")
     for word in morph_allen.load(either).analyze(forms):
         assert 0 < len(word.lemma) <= len(word.form) and set(word.lemma.lower()) <= set(word.form.lower())
+    assert morph_allen.load(either).analyze(["빙셥쐴"])[0].lemma == "빙셥쐴"
 
 
 def test_long_input_is_not_cut(either):

@@ -114,6 +114,8 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 def test_tokens_are_split_at_spaces_and_tabs_only():
     (sentence,) = tokens.parse(Block("in", 1, 0, "\n a\xa0b  c\u2028d\te \n"))
     assert sentence.forms == ["a\xa0b", "c\u2028d", "e"]
+    with pytest.raises(InputError, match="in:1: the words have no-break spaces"):
+        tokens.parse(Block("in", 1, 0, "a\xa0b\xa0c\xa0d"))
 
 
 @given(st.lists(st.lists(st.lists(CELLS, min_size=9, max_size=9), min_size=1, max_size=3), min_size=1, max_size=3))

@@ -10,12 +10,13 @@ from morph_allen.corpus import conllu
 from morph_allen.corpus.sentence import Sentence
 from morph_allen.morphology.casing import CASINGS, TITLE, Casing, Recaser
 from morph_allen.morphology.edits import EditAlphabet
-from morph_allen.morphology.givens import Given, read_user_lexicon
+from morph_allen.morphology.givens import Given
 from morph_allen.morphology.glossary import spelt_out
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.lexicon import Lexicon
 from morph_allen.morphology.schemes import UD, UNIMORPH, recognise
 from morph_allen.morphology.treebank import Treebank
+from morph_allen.morphology.user_lexicon import read_user_lexicon
 
 WORDS = st.text(st.sampled_from("abAIıİißΣς#") | st.characters(exclude_categories=["Cs"]), min_size=1, max_size=12)
 
@@ -89,7 +90,7 @@ def test_one_odd_lemma_does_not_override_a_hundred():
 
 def test_a_user_lexicon_as_a_spreadsheet_saves_it(tmp_path):
     (tmp_path / "own.tsv").write_bytes(
-        b"\xef\xbb\xbfForm\tBundle\tLemma\r\nmice \tPL;N\tmouse\t\r\n\t\t\r\nx\t*\ty\r\n"
+        b'\xef\xbb\xbfLemma\tBundle\tForm\tNote\r\nmouse\t"PL;N"\tmice \tok\r\n\t\t\r\ny\t*\tx\t\r\n'
     )
     expected = {"mice": [Given("mouse", "N\tPL", True)], "x": [Given("y", "", False)]}
     assert read_user_lexicon(tmp_path / "own.tsv", UNIMORPH, {"N", "PL"}) == expected

@@ -1,0 +1,51 @@
+"""The user's own entries: a file of forms, bundles and lemmas."""
+
+from collections.abc import Collection
+
+from morph_allen.corpus import files
+from morph_allen.errors import InputError, unknown_name
+from morph_allen.morphology.forms import normalised
+from morph_allen.morphology.givens import Given
+from morph_allen.morphology.schemes import UD, Scheme
+
+_COLUMNS = ["form", "bundle", "lemma"]
+_ANY_BUNDLE = "*"
+
+
+def read_user_lexicon(path: files.PathLike, scheme: Scheme, labels: Collection[str]) -> dict[str, list[Given]]:
+    """`labels` are those that the model knows. A header row may put the columns in any order, among others."""
+    lexicon: dict[str, list[Given]] = {}
+    header = None
+    for number, line in files.read_lines(path):
+        cells = normalised(map(_unquoted, line.split("\t")))
+        if line.startswith("#") and len(cells) == 1:
+            continue
+        if not lexicon and set(_COLUMNS) <= {cell.lower() for cell in cells}:
+            header = [cell.lower() for cell in cells]
+            continue
+        named = dict(zip(header or _COLUMNS, cells, strict=False))
+        try:
+            if not all(map(named.get, _COLUMNS)) or (len(cells) > 3 and not header):
+                hint = " Columns need tabs between them." if len(cells) == 1 else ""
+                found = len(list(filter(None, cells)))
+                raise InputError(f"expected 3 tab-separated columns (form, bundle, lemma), found {found}.{hint}")
+            lexicon.setdefault(named["form"], []).append(_entry(named["bundle"], named["lemma"], scheme, labels))
+        except InputError as error:
+            raise InputError(f"{path}:{number}: {error}") from None
+    return lexicon
+
+
+def _unquoted(cell: str) -> str:
+    """Undoes a spreadsheet's quoting. The csv module would also take a lone quotation mark, a real form, for one."""
+    cell = cell.strip(" ")
+    return cell[1:-1].replace('""', '"') if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell
+
+
+def _entry(bundle: str, lemma: str, scheme: Scheme, known: Collection[str]) -> Given:
+    if bundle == _ANY_BUNDLE:
+        return Given(lemma, "", complete=False)
+    labels = [f"UPOS={label}" if scheme is UD and "=" not in label else label for label in scheme.features(bundle)]
+    for label in labels:
+        if label not in known:
+            raise unknown_name("feature", label, known)
+    return Given(lemma, scheme.bundle(labels), complete=True)
