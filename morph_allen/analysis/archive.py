@@ -58,9 +58,11 @@ def unpack(model: PathLike, folder: PathLike) -> None:
     Path(folder, FORMAT_NAME).write_bytes(format_statement())
     for name, _, file in _members(locate(model)):
         target = Path(folder, name)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with target.open("wb") as copy, damage_reported(model):
-            shutil.copyfileobj(file, copy, 2**20)
+        # Two members may claim one name, or a member a folder's.
+        with damage_reported(model, FileExistsError, IsADirectoryError, NotADirectoryError):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with target.open("xb") as copy:
+                shutil.copyfileobj(file, copy, 2**20)
 
 
 @contextmanager

@@ -88,6 +88,12 @@ def test_nothing_is_written_outside(tmp_path, load, name, kind):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize("name", ["", "vocabulary", "config.json", "meta.json/inner"])
+def test_members_may_not_collide(tmp_path, name):
+    with pytest.raises(InputError, match="damaged"):
+        load_archive(altered(tmp_path, {}, tarfile.TarInfo(name)))
+
+
 @LOADERS
 def test_the_unpacked_size_is_limited(load, monkeypatch):
     monkeypatch.setattr(limits, "ARCHIVE_BYTES", 1000)
