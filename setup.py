@@ -14,7 +14,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 import patch_ng
-from setuptools import find_packages, setup
+from setuptools import find_namespace_packages, find_packages, setup
 
 ROOT = Path(__file__).parent
 UPSTREAM = ".upstream"
@@ -69,7 +69,7 @@ def build_upstream(target: Path) -> None:
 build_upstream(ROOT / UPSTREAM)
 setup(
     packages=[
-        *find_packages(include=["morph_allen*"]),
+        *find_namespace_packages(include=["morph_allen", "morph_allen.*"], exclude=["*.__pycache__"]),
         *find_packages(UPSTREAM),
         *(f"morph_allen.training_config{folder}" for folder in ("", ".lib", ".variants")),
     ],
