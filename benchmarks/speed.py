@@ -7,7 +7,10 @@ import argparse
 import compileall
 import json
 import sys
-from datetime import timedelta
+import time
+from collections import defaultdict
+from datetime import datetime, timedelta
+from itertools import product
 from pathlib import Path
 
 import httpx
@@ -88,15 +91,13 @@ def beside_peers(args: argparse.Namespace) -> str:
         text = sentences(args.folder, patterns)
         large, small, rates = Corpus(args.out / "large", text), Corpus(args.out / "small", text[:1]), []
         models = {system: trained(system, treebank, args) for system in [*PEERS, "default", "fast"]}
+        # The systems take turns, so that a slow spell of the machine does not fall on one of them.
+        costs = defaultdict(list)
+        for _, (system, model), corpus in product(range(args.repeats), models.items(), (small, large)):
+            command = annotating(system, model, corpus.conllu, args.out / "out.conllu")
+            costs[system, corpus].append(measure(*command, **ONE_THREAD))
         for system, model in models.items():
-            start, whole = (
-                measure(
-                    *annotating(system, model, corpus.conllu, args.out / "out.conllu"),
-                    repeats=args.repeats,
-                    **ONE_THREAD,
-                )
-                for corpus in (small, large)
-            )
+            start, whole = min(costs[system, small]), min(costs[system, large])
             rates.append(large.words / (whole.seconds - start.seconds))
             rows.append(
                 [f"{language}, {large.words:,} words" * (len(rates) == 1), PEERS.get(system, f"`{system}`")]
@@ -146,7 +147,8 @@ def interfaces(args: argparse.Namespace) -> str:
     }
     rows = [["interface", "one sentence", f"words a second, on {large.words:,}", "memory"]]
     for name, command in commands.items():
-        start, whole = measure(*command(small)), measure(*command(large))
+        repeats = args.repeats if name in ("annotate", "annotate, all cores", "score") else 1
+        start, whole = (measure(*command(corpus), repeats=repeats) for corpus in (small, large))
         rows.append(
             [f"`{name}`", f"{start.seconds:.2f} s", f"{large.words / whole.seconds:,.0f}", f"{whole.megabytes:.0f} MB"]
         )
@@ -169,6 +171,14 @@ def interfaces(args: argparse.Namespace) -> str:
 def epochs(args: argparse.Namespace) -> str:
     """One pass over lt_hse, which has 4,301 words."""
     (train,) = files(args.folder, ["lt_hse-um-train*"])
+    fixture, started = Path(__file__).parent.parent / "fixtures" / "tr_toy-um-train.conllu", time.time()
+    command = [ALLENNLP, "train", "default", "-s", args.out / "start", "--force", "-o", '{"trainer.num_epochs": 1}']
+    measure(*command, TRAIN_PATH=str(fixture))
+    line = next(
+        line for line in (args.out / "start" / "out.log").read_text().split("\n") if line.endswith(" - Training")
+    )
+    first_step = datetime.strptime(line[:23], "%Y-%m-%d %H:%M:%S,%f").timestamp() - started
+    print(f"`allennlp train` on a fixture takes its first step after {first_step:.1f} s.\n")
     rows = [["recipe", "an epoch", "whole command", "memory"]]
     for recipe in ("default", "fast", "accurate", "multi_team_small", "multi_team", "cbnu_lemmatizer", "cbnu_tagger"):
         run, overrides = args.out / f"epoch.{recipe}", '{"data_loader.min_batches": 1}'

@@ -15,7 +15,7 @@ from morph_allen.morphology.forms import LONGEST_FORM
 from morph_allen.morphology.lexicon import Lexicon
 from morph_allen.morphology.schemes import Bundle
 
-_CACHED_PAIRS = 60_000
+_CACHED_PAIRS = 40_000
 _BATCH_CHARACTERS = 4096
 _EXTRA_STEPS = 12
 _COUNT = itemgetter(1)

@@ -15,7 +15,7 @@ from morph_allen.errors import InputError
 MULTILINGUAL = "xx"
 
 _BLOCK_CHARACTERS = 2**16
-_KNOWN_STRINGS = 60_000
+_KNOWN_STRINGS = 25_000
 # spaCy's rules take quadratic time on a long run of punctuation, so a longer run stays one word.
 _LONG_RUN = re.compile(r"(?<!\S)\S{200,}")
 _PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]")

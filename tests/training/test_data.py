@@ -76,6 +76,12 @@ def test_the_cap_applies_to_training_alone(tmp_path, capsys):
     assert "reads only the first 50 words" in said and "dev.conllu: 60 annotated sentences" in said
 
 
+def test_the_language_is_stored_for_raw_text(tmp_path):
+    path = head(ENGLISH, 5, tmp_path / "in.conllu")
+    analyzer = morph_allen.load(train(tmp_path / "run", path, recipe="fast", language="en"))
+    assert [word.form for word in analyzer.analyze_text("I can't")[0]] == ["I", "ca", "n't"]
+
+
 def test_bad_data_is_refused_and_leaves_no_run(tmp_path):
     with pytest.raises(InputError, match="empty.conllu:1: the file has no sentences"):
         train(tmp_path / "run", CASES / "empty.conllu")
