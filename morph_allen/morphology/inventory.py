@@ -55,7 +55,9 @@ class Inventory:
         forms = [form for example in examples for form in clipped(example.forms)]
         dotted_i = has_dotted_i(form for example in treebanks[0].examples for form in example.forms)
         casing = Casing(dotted_i)
-        words = Counter(map(casing.lower, forms))
+        # A word that is only ever a gap stays unknown: nothing would teach its vectors what it means.
+        annotated = [word[0] for e in examples for word in zip(*e[:3], strict=True) if word[1:] != (None, None)]
+        words = Counter(map(casing.lower, clipped(annotated)))
         prefixes = _affixes(words, [slice(length) for length in PREFIX_LENGTHS])
         suffixes = _affixes(words, [slice(-length, None) for length in SUFFIX_LENGTHS])
         lemmas = _ranked(lemma for example in examples for lemma in example.lemmas)
