@@ -85,6 +85,13 @@ def test_predict_takes_json_lines_and_names_a_bad_one(model, tmp_path):
     assert failed.stderr.startswith("-:4: expected an object") and (tmp_path / "out").read_text() == "old"
 
 
+def test_a_users_own_modules_are_not_run(model, tmp_path):
+    for name in ("lm", "generation", "modules", "models"):
+        (tmp_path / f"{name}.py").write_text("open('ran', 'w')")
+    run("predict", model, "-", program="allennlp", stdin='{"tokens": ["Ben"]}', cwd=tmp_path)
+    assert not (tmp_path / "ran").exists()
+
+
 def test_the_predictor_in_python(ud_model):
     word = Predictor.from_path(ud_model).predict_json({"tokens": ["Ben", "kitabı", "okudum"]})["words"][1]
     assert word | {"confidence": 1} == {
