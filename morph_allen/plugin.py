@@ -12,6 +12,7 @@ import morph_allen.modules.lemma_decoders.edits
 import morph_allen.modules.lemma_decoders.hard_attention
 import morph_allen.modules.lemma_decoders.pretrained
 import morph_allen.modules.lemma_decoders.sequence
+import morph_allen.modules.lemma_decoders.window_edits
 import morph_allen.modules.tag_decoders.biaffine
 import morph_allen.modules.tag_decoders.bundle
 import morph_allen.modules.tag_decoders.sequence

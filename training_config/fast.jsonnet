@@ -1,14 +1,10 @@
 // `default` with narrow layers and greedy search, for very large corpora.
 (import 'default.jsonnet') + {
-  width:: 96,
+  width:: 64,
 
   model+: {
-    encoder+: {
-      embedders+: { characters+: { embedding_dim: 16, num_filters: 48 } },
-      context+: { num_layers: 1 },
-      dropout: 0.3,
-    },
-    lemma_decoder+: { embedding_dim: 24, encoder_dim: 32, hidden_dim: 32, dropout: 0.1 },
+    encoder+: { embedders+: { characters:: null }, dropout: 0.2 },
+    lemma_decoder+: { character_dim: 12, width: 5, embedding_dim: 16, encoder_dim: 24, hidden_dim: 32, dropout: 0.1 },
     search+: { bundle_beam: 1, bundle_margin: 0, lemma_beam: 1, lemma_margin: 0 },
   },
 }

@@ -1,20 +1,16 @@
 """The one path from words to analyses. Validation, the Predictor, `annotate` and the server all take it."""
 
 import threading
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, chain, pairwise, repeat
+from itertools import chain
 
-import numpy as np
-
+from morph_allen.analysis.analyses import Analyses, by_sentence, spans
 from morph_allen.analysis.batching import chunks
-from morph_allen.analysis.calibration import Evidence
 from morph_allen.analysis.candidates import CandidateFinder, Candidates, Givens
 from morph_allen.analysis.manifest import Manifest
 from morph_allen.analysis.network import Network
-from morph_allen.analysis.search import best_of_each
 from morph_allen.analysis.word import Word
 from morph_allen.corpus import limits
 from morph_allen.corpus.files import PathLike
@@ -76,39 +72,27 @@ class Analyzer:
     def splitter(self) -> TextSplitter:
         return TextSplitter(self.manifest.text_rules)
 
-    def analyze_batch(
-        self, sentences: Sequence[Sequence[str]], existing: Sequence[Given | None] = (), top: int = 1
-    ) -> list[list[Word]]:
-        """Analyses checked sentences all at once. `existing`, if not empty, has what is given for each word."""
-        if not 1 <= top <= MOST_ANALYSES:
-            raise InputError(f"the number of analyses must be from 1 to {MOST_ANALYSES}, not {top}.")
+    def analyze_batch(self, sentences: Sequence[Sequence[str]], top: int = 1) -> list[list[Word]]:
+        """Analyses checked sentences all at once."""
         lengths = list(map(len, sentences))
-        words = (
-            self.analyze_flat(list(chain.from_iterable(sentences)), lengths, existing, top)[0] if any(lengths) else []
-        )
-        return [words[start:end] for start, end in _spans(lengths)]
+        return by_sentence(self.analyze_flat(list(chain.from_iterable(sentences)), lengths, top=top), lengths)
 
     def analyze_flat(
         self, written: list[str], lengths: list[int], existing: Sequence[Given | None] = (), top: int = 1
-    ) -> tuple[list[Word], Evidence]:
-        """The analyses of all words in one list, and the evidence behind their confidences."""
+    ) -> Analyses | None:
+        """Analyses the words of all sentences, if there are any. `existing` is empty, or has what is given for each."""
+        if not 1 <= top <= MOST_ANALYSES:
+            raise InputError(f"the number of analyses must be from 1 to {MOST_ANALYSES}, not {top}.")
+        if not written:
+            return None
         exact = normalised(written)
-        forms = list(chain.from_iterable(self._recase(exact[start:end]) for start, end in _spans(lengths)))
+        forms = list(chain.from_iterable([self._recase(exact[start:end]) for start, end in spans(lengths)]))
         givens = self._givens(exact, forms, existing)
         candidates = self._candidates(forms, lengths, givens, 1)
-        bundles, lemmas, evidence = self._choose(forms, candidates)
-        calibration, confidences = self.manifest.calibration, np.ones(len(forms))
-        if self.network.tag_alphabet:
-            confidences *= calibration.bundle_confidence(evidence)
-        if self.network.lemma_alphabet:
-            confidences *= calibration.lemma_confidence(evidence)
-        tags = zip(*map(self.scheme.tags, bundles), strict=True)
-        fields = zip(written, self._styled(lemmas), *tags, confidences.tolist(), repeat(()))
-        # Built without a Python call for each word.
-        words = list(map(tuple.__new__, repeat(Word), fields))
+        analyses = Analyses(written, forms, candidates, self.network, self.manifest, self.lexicon)
         if top > 1:
-            words = self._with_alternatives(words, self._candidates(forms, lengths, givens, top), top)
-        return words, evidence
+            analyses.add_alternatives(self._candidates(forms, lengths, givens, top), top)
+        return analyses
 
     def _givens(self, exact: list[str], forms: list[str], existing: Sequence[Given | None]) -> Givens:
         if not (existing or self._user_lexicon):
@@ -130,53 +114,7 @@ class Analyzer:
                     settings = replace(settings, lemma_beam=lemma_beam, lemma_margin=lemma_margin)
                     settings = replace(settings, bundle_beam=top, bundle_margin=_MARGIN_FOR_ALTERNATIVES)
                 self._finders = {key: finder for key, finder in self._finders.items() if key == 1}
-                self._finders[top] = CandidateFinder(self.network, self.scheme, self.lexicon, settings, self.treebank)
+                self._finders[top] = CandidateFinder(
+                    self.network, self.scheme, self.lexicon, settings, self.treebank, top > 1
+                )
             return self._finders[top](forms, lengths, givens)
-
-    def _choose(self, forms: list[str], candidates: Candidates) -> tuple[list[str], list[str], Evidence]:
-        """Picks each word's bundle, by its own probability and by how well its lemmas are attested."""
-        owners, probabilities = np.array(candidates.owners), np.array(candidates.probabilities)
-        lemmas, *measures, _ = zip(*candidates.lemmas, strict=True)
-        lemma_probabilities, in_lexicon, known, attested = np.array(measures, dtype=float)
-        weights = probabilities * attested
-        chosen = best_of_each(owners, weights, np.ones(len(forms))) if len(owners) > len(forms) else owners.argsort()
-        # What the search pruned keeps the weight that it would have had beside the weakest lemma evidence kept.
-        least = np.full(len(forms), np.inf)
-        np.minimum.at(least, owners, attested)
-        pruned = (1 - np.bincount(owners, probabilities)).clip(0)
-        totals = np.bincount(owners, weights) + pruned * least
-        seen = np.array(self.lexicon.has_each(forms), dtype=float)
-        evidence = Evidence(
-            weights[chosen] / totals, lemma_probabilities[chosen], seen, in_lexicon[chosen], known[chosen]
-        )
-        positions = chosen.tolist()
-        return [candidates.bundles[at] for at in positions], [lemmas[at] for at in positions], evidence
-
-    def _with_alternatives(self, words: list[Word], candidates: Candidates, top: int) -> list[Word]:
-        """The alternatives share what is left of the best analysis's confidence."""
-        options: list[dict[tuple[str, str], float]] = [{} for _ in words]
-        for owner, bundle, probability, lemmas in zip(*candidates, strict=True):
-            for lemma, share in ((lemmas.best, lemmas.probability), *lemmas.others):
-                options[owner][lemma, bundle] = options[owner].get((lemma, bundle), 0.0) + probability * share
-        extended = []
-        for word, found in zip(words, options, strict=True):
-            lemmas_found = self._styled([lemma for lemma, _ in found])
-            ranked = [
-                Word(word.form, x, *self.scheme.tags(b), p)
-                for x, ((_, b), p) in zip(lemmas_found, found.items(), strict=True)
-            ]
-            others = sorted((other for other in ranked if other[:6] != word[:6]), key=lambda other: -other.confidence)
-            rest = 1 - sum(other.confidence for other in ranked if other[:6] == word[:6])
-            scale = (1 - word.confidence) / max(rest, sum(other.confidence for other in others), 1e-9)
-            scaled = [Word(*other[:6], min(other.confidence * scale, word.confidence)) for other in others[: top - 1]]
-            extended.append(Word(*word[:7], tuple(scaled)))
-        return extended
-
-    def _styled(self, lemmas: list[str]) -> list[str]:
-        if self.manifest.inventory.decomposed:
-            return [unicodedata.normalize("NFD", lemma) for lemma in lemmas]
-        return lemmas
-
-
-def _spans(lengths: list[int]) -> Iterator[tuple[int, int]]:
-    return pairwise(accumulate(lengths, initial=0))

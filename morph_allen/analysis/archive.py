@@ -16,7 +16,7 @@ from morph_allen.errors import InputError
 
 ARCHIVE_NAME = "model.tar.gz"
 FORMAT_NAME = "format.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _LARGEST_IN_MEMORY = 2**30
 _LARGEST_HEADER = 2**16

@@ -1,14 +1,16 @@
 """Runs the network over sentences, and collects each word's candidate analyses."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from morph_allen.analysis.batching import Batch, batches
+from morph_allen.analysis.columns import objects
 from morph_allen.analysis.lemmatizer import Lemmas, Lemmatizer
 from morph_allen.analysis.network import Network, State, select
-from morph_allen.analysis.search import best_of_each, search
+from morph_allen.analysis.search import search, within_widths
 from morph_allen.analysis.settings import SearchSettings
 from morph_allen.morphology.forms import clipped
 from morph_allen.morphology.givens import Given
@@ -23,93 +25,128 @@ _UNLIKELY = 1e-6
 
 
 class Candidates(NamedTuple):
-    """One entry for each candidate bundle, and at least one for each word. `owners` are positions of words."""
+    """A row for each candidate bundle, and at least one for each word. `owners` are positions of words."""
 
-    owners: list[int]
-    bundles: list[Bundle]
-    probabilities: list[float]
-    lemmas: list[Lemmas]
+    owners: np.ndarray
+    bundles: np.ndarray
+    probabilities: np.ndarray
+    lemmas: Lemmas
+
+
+class _Bundles(NamedTuple):
+    """The candidates of one batch. `rows` are its words, and a given lemma is `None` where there is none."""
+
+    rows: np.ndarray
+    bundles: np.ndarray
+    probabilities: np.ndarray
+    given_lemmas: np.ndarray
 
 
 class CandidateFinder:
     def __init__(
-        self, network: Network, scheme: Scheme, lexicon: Lexicon, settings: SearchSettings, treebank: int
+        self,
+        network: Network,
+        scheme: Scheme,
+        lexicon: Lexicon,
+        settings: SearchSettings,
+        treebank: int,
+        with_other_lemmas: bool,
     ) -> None:
         self._network = network
         self._scheme = scheme
         self._settings = settings
         self._treebank = treebank
-        self._lemmatizer = Lemmatizer(network, lexicon, settings, treebank)
+        self._lemmatizer = Lemmatizer(network, lexicon, settings, treebank, with_other_lemmas)
+        self._fits = lru_cache(maxsize=2**15)(lambda wanted, complete, b: Given(None, wanted, complete).fits(b, scheme))
 
     def __call__(self, forms: list[str], lengths: list[int], givens: Givens) -> Candidates:
         """`forms` holds all the words in order, and `lengths` says where sentences end."""
-        found = Candidates([], [], [], [])
-        given_lemmas: dict[int, str] = {}
-        for batch in batches(clipped(forms), lengths, self._settings.batch_words * self._network.batch_scale):
-            words = self._network.encode(batch.sentences, self._treebank)
+        network, by_position = self._network, objects(forms)
+        is_given = np.zeros(len(forms), dtype=bool)
+        is_given[list(givens)] = True
+        parts, lemma_parts = [], []
+        for batch in batches(clipped(forms), lengths, self._settings.batch_words * network.batch_scale):
+            words = network.encode(batch.sentences, self._treebank)
             if len(batch.rows) < sum(map(len, batch.sentences)):
                 words = select(words, batch.rows)
-            rows, bundles, probabilities = self._bundles(batch, words, givens)
+            found = self._bundles(words, is_given[batch.positions])
             if givens:
-                rows, bundles, probabilities, lemmas = self._obey(batch, rows, bundles, probabilities, givens)
-                given_lemmas.update((at, lemma) for at, lemma in enumerate(lemmas, len(found.owners)) if lemma)
-            owners = batch.positions[rows].tolist()
-            found.owners.extend(owners)
-            found.bundles.extend(bundles)
-            found.probabilities.extend(probabilities)
-            if self._network.lemmas_need_context:
-                found.lemmas.extend(self._lemmatizer([forms[owner] for owner in owners], bundles, select(words, rows)))
-        if not self._network.lemmas_need_context:
-            found.lemmas.extend(self._lemmatizer([forms[owner] for owner in found.owners], found.bundles))
-        for position, lemma in given_lemmas.items():
-            # Among the user's entries, one whose lemma the model agrees with is the likelier.
-            evidence = 3.0 if found.lemmas[position].best == lemma else 1.0
-            found.lemmas[position] = Lemmas(lemma, 1.0, True, True, evidence)
-        return found
-
-    def _bundles(self, batch: Batch, words: State, givens: Givens) -> tuple[list[int], list[Bundle], list[float]]:
-        """Each candidate's row in the batch, bundle and probability; by row, and then best first."""
-        network, alphabet, count = self._network, self._network.tag_alphabet, len(batch.rows)
-        if alphabet is None:
-            return list(range(count)), [EMPTY_BUNDLE] * count, [1.0] * count
-        widths, margins = np.full(count, self._settings.bundle_beam), np.full(count, self._settings.bundle_margin)
+                found = self._obey(batch, found, is_given[batch.positions[found.rows]], givens)
+            owners = batch.positions[found.rows]
+            parts.append((owners, *found[1:]))
+            if network.lemmas_need_context:
+                own = select(words, found.rows)
+                lemma_parts.append(self._lemmatizer(by_position[owners].tolist(), found.bundles.tolist(), own))
+        owners, bundles, probabilities, given_lemmas = _joined(parts)
+        if network.lemmas_need_context:
+            lemmas = Lemmas(*_joined(lemma_parts))
+        else:
+            lemmas = self._lemmatizer(by_position[owners].tolist(), bundles.tolist())
         if givens:
-            constrained = [position in givens for position in batch.positions.tolist()]
-            widths[constrained], margins[constrained] = _BEAM_FOR_GIVENS, _MARGIN_FOR_GIVENS
-        steps = np.full(count, _MOST_LABELS)
-        hypotheses = search(network.tag_step, network.start_tags(words), alphabet.ends, widths, margins, steps)
-        unfinished = np.flatnonzero(np.bincount(hypotheses.owners, minlength=count) == 0)
-        rows = np.concatenate([hypotheses.owners, unfinished])
-        probabilities = np.concatenate([np.exp(hypotheses.log_probabilities), np.zeros(len(unfinished))])
-        bundles = [*map(alphabet.decode, hypotheses.symbols), *[EMPTY_BUNDLE] * len(unfinished)]
-        order = best_of_each(rows, probabilities, widths) if len(rows) > count else rows.argsort()
-        return rows[order].tolist(), [bundles[at] for at in order.tolist()], probabilities[order].tolist()
+            _impose(given_lemmas, lemmas)
+        return Candidates(owners, bundles, probabilities, lemmas)
 
-    def _obey(
-        self, batch: Batch, rows: list[int], bundles: list[Bundle], probabilities: list[float], givens: Givens
-    ) -> tuple[list, ...]:
-        """Keeps what fits the givens. Adds a list with each candidate's given lemma, or `None`."""
+    def _bundles(self, words: State, is_given: np.ndarray) -> _Bundles:
+        network, alphabet, count = self._network, self._network.tag_alphabet, len(is_given)
+        if alphabet is None:
+            return _Bundles(np.arange(count), objects([EMPTY_BUNDLE] * count), np.ones(count), np.empty(count, object))
+        widths = np.where(is_given, _BEAM_FOR_GIVENS, self._settings.bundle_beam)
+        margins = np.where(is_given, _MARGIN_FOR_GIVENS, self._settings.bundle_margin)
+        steps = np.full(count, _MOST_LABELS)
+        groups = search(network.tag_step, network.start_tags(words), alphabet.ends, widths, margins, steps)
+        parts = [
+            (rows, objects(alphabet.decode(symbols.T.tolist())), np.exp(scores, dtype=float))
+            for rows, scores, symbols in groups
+        ]
+        if len(groups) == 1 and alphabet.ends == alphabet.size:
+            return _Bundles(*parts[0], np.empty(len(parts[0][0]), object))
+        unfinished = np.setdiff1d(np.arange(count), np.concatenate([group.owners for group in groups]))
+        columns = _joined([*parts, (unfinished, objects([EMPTY_BUNDLE] * len(unfinished)), np.zeros(len(unfinished)))])
+        if (kept := within_widths(columns[0], columns[2], widths)) is not None:
+            columns = [column[kept] for column in columns]
+        return _Bundles._make([*columns, np.empty(len(columns[0]), object)])
+
+    def _obey(self, batch: Batch, found: _Bundles, is_given: np.ndarray, givens: Givens) -> _Bundles:
+        """Keeps what fits the givens. `is_given` marks the candidates that they apply to."""
+        if not is_given.any():
+            return found
+        best_first = is_given.nonzero()[0][np.argsort(-found.probabilities[is_given], kind="stable")]
         by_row: dict[int, list[tuple[Bundle, float]]] = {}
-        for row, bundle, probability in zip(rows, bundles, probabilities, strict=True):
-            by_row.setdefault(row, []).append((bundle, max(probability, _UNLIKELY)))
-        kept: list[tuple[int, Bundle, float, str | None]] = []
-        for row, position in enumerate(batch.positions.tolist()):
-            if not (allowed := givens.get(position)):
-                kept += [(row, bundle, probability, None) for bundle, probability in by_row[row]]
-                continue
-            fitting = [(*option, given.lemma) for given in allowed for option in self._fitting(given, by_row[row])]
-            total = sum(probability for _, probability, _ in fitting)
-            kept += [(row, bundle, probability / total, lemma) for bundle, probability, lemma in fitting]
-        return tuple(map(list, zip(*kept, strict=True)))
+        for row, bundle, probability in zip(*(column[best_first].tolist() for column in found[:3]), strict=True):
+            by_row.setdefault(row, []).append((bundle, probability))
+        positions = batch.positions.tolist()
+        rows, bundles, weights, lemmas = zip(
+            *[
+                (row, bundle, weight, given.lemma)
+                for row, options in by_row.items()
+                for given in givens[positions[row]]
+                for bundle, weight in self._fitting(given, options)
+            ],
+            strict=True,
+        )
+        owners = np.array(rows)
+        obeying = (owners, objects(bundles), weights / np.bincount(owners, weights)[owners], objects(lemmas))
+        return _Bundles(*_joined([[column[~is_given] for column in found], obeying]))
 
     def _fitting(self, given: Given, options: list[tuple[Bundle, float]]) -> list[tuple[Bundle, float]]:
-        fitting = [option for option in options if given.fits(option[0], self._scheme)]
-        if fitting:
+        _, wanted, complete = given
+        if fitting := [(b, max(p, _UNLIKELY)) for b, p in options if self._fits(wanted, complete, b)]:
             return fitting[:3]
         # The network did not think of this bundle. It can still supply a missing part of speech.
         best = labels_of(options[0][0])
         parts_of_speech = [label for label in best if label.startswith(("UPOS=", "XPOS="))]
-        overlap = len(set(best).intersection(labels_of(given.bundle)))
-        return [
-            (self._scheme.bundle(labels_of(given.bundle) + parts_of_speech), _UNLIKELY * (1 + overlap) / _MOST_LABELS)
-        ]
+        overlap = len(set(best).intersection(labels_of(wanted)))
+        return [(self._scheme.bundle(labels_of(wanted) + parts_of_speech), _UNLIKELY * (1 + overlap) / _MOST_LABELS)]
+
+
+def _impose(given: np.ndarray, lemmas: Lemmas) -> None:
+    rows = given.astype(bool).nonzero()[0]
+    # Among the user's entries, one whose lemma the model agrees with is the likelier.
+    evidence = np.where(lemmas.best[rows] == given[rows], 3.0, 1.0)
+    for column, values in zip(lemmas, Lemmas.guessed(given[rows], 1.0)._replace(evidence=evidence), strict=True):
+        column[rows] = values
+    lemmas.in_lexicon[rows] = lemmas.is_known[rows] = True
+
+
+def _joined(parts: Sequence[Sequence[np.ndarray]]) -> list[np.ndarray]:
+    return list(parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True)))

@@ -1,13 +1,12 @@
 """Turns forms and bundles into arrays of ids, for the torch modules and for their exported graphs alike."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 from itertools import repeat
-from operator import itemgetter
 
 import numpy as np
 
-from morph_allen.morphology.inventory import PREFIX_LENGTHS, SUFFIX_LENGTHS, Inventory
+from morph_allen.analysis.columns import each, numbered_distinct
+from morph_allen.morphology.inventory import AFFIX_LENGTHS, Inventory
 from morph_allen.morphology.schemes import Bundle, labels_of
 
 Arrays = dict[str, np.ndarray]
@@ -17,12 +16,42 @@ _CASE_SHAPES, _KIND_SHAPES, _LENGTH_SHAPES = 4, 4, 16
 NUM_SHAPES = _CASE_SHAPES * _KIND_SHAPES + _LENGTH_SHAPES
 
 
+class _AffixIndex:
+    """Finds all the affixes of many words at once, by a 64-bit hash. `direction` is -1 for suffixes."""
+
+    _LENGTHS = np.array(AFFIX_LENGTHS)
+    _FACTORS = np.array([pow(0x9E3779B97F4A7C15, length, 2**64) for length in AFFIX_LENGTHS], dtype=np.uint64)
+
+    def __init__(self, affixes: list[str], direction: int) -> None:
+        self._direction = direction
+        lengths = each(len, affixes, np.int64)
+        own = self._hashes(_code_points(affixes), lengths)[np.arange(len(affixes)), lengths - 1]
+        order = own.argsort()
+        # The last entry answers for every hash that is larger than the rest.
+        self._sorted, self._ids = np.append(own[order], np.uint64(2**64 - 1)), np.append(order + 1, 0)
+
+    def __call__(self, code_points: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """Takes the words' joined code points. Returns ids of shape (num_words, num_lengths)."""
+        hashes = self._hashes(code_points, lengths).ravel()
+        # A search in rising order is several times faster than one that jumps about.
+        order, ids = hashes.argsort(), np.empty(len(hashes), dtype=np.int64)
+        rising = hashes[order]
+        places = self._sorted.searchsorted(rising)
+        ids[order] = self._ids[places] * (self._sorted[places] == rising)
+        return ids.reshape(len(lengths), -1) * (lengths[:, None] >= self._LENGTHS)
+
+    def _hashes(self, code_points: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        outside = lengths.cumsum() - (lengths + 1 if self._direction > 0 else 0)
+        letters = code_points.take(outside[:, None] + self._direction * self._LENGTHS, mode="clip")
+        return ((letters + 1) * self._FACTORS).cumsum(axis=1)
+
+
 class Featuriser:
     """Id 0 stands for an affix, word or label that is absent or unknown."""
 
     def __init__(self, inventory: Inventory) -> None:
         self._lower = inventory.casing.lower_all
-        self._prefixes, self._suffixes = _numbered(inventory.prefixes), _numbered(inventory.suffixes)
+        self._prefixes, self._suffixes = _AffixIndex(inventory.prefixes, 1), _AffixIndex(inventory.suffixes, -1)
         self._words, self._labels = _numbered(inventory.words), _numbered(inventory.labels)
         code_points = _code_points(inventory.characters)
         self._characters = np.full(int(code_points.max()) + 2, UNKNOWN_CHARACTER, dtype=np.int64)
@@ -39,16 +68,15 @@ class Featuriser:
         words = self._lower(forms)
         arrays = self._spellings(forms, words)
         lengths = arrays["lengths"]
-        prefixes = np.array([_ids(self._prefixes, map(itemgetter(slice(n)), words)) for n in PREFIX_LENGTHS])
-        suffixes = np.array([_ids(self._suffixes, map(itemgetter(slice(-n, None)), words)) for n in SUFFIX_LENGTHS])
+        code_points = _code_points(words)
         capitals = arrays["capitals"]
         case = capitals[:, 0] + 2 * (capitals.sum(1) > capitals[:, 0])
         kind = np.array([0 if w.isalpha() else 1 if w.isdigit() else 2 if w[0].isalnum() else 3 for w in words])
         length = _CASE_SHAPES * _KIND_SHAPES + np.minimum(lengths, _LENGTH_SHAPES - 1)
         return arrays | {
-            "prefixes": prefixes.T * (lengths[:, None] >= PREFIX_LENGTHS),
-            "suffixes": suffixes.T * (lengths[:, None] >= SUFFIX_LENGTHS),
-            "words": _ids(self._words, words),
+            "prefixes": self._prefixes(code_points, lengths),
+            "suffixes": self._suffixes(code_points, lengths),
+            "words": np.fromiter(map(self._words.get, words, repeat(0)), np.int64, len(words)),
             "shapes": np.stack([case + _CASE_SHAPES * kind, length], axis=1),
         }
 
@@ -60,7 +88,7 @@ class Featuriser:
 
     def _spellings(self, forms: list[str], words: list[str]) -> Arrays:
         """Lower-case `characters` with an end mark, which of them were `capitals`, and `lengths` without the mark."""
-        lengths = np.fromiter(map(len, forms), np.int64, len(forms))
+        lengths = each(len, forms, np.int64)
         inside = np.arange(lengths.max() + 1) < lengths[:, None]
         written, lowered = _code_points(forms), _code_points(words)
         characters, capitals = np.zeros((2, *inside.shape), dtype=np.int64)
@@ -70,24 +98,13 @@ class Featuriser:
         return {"characters": characters, "capitals": capitals, "lengths": lengths}
 
 
-def numbered_distinct(items: Iterable[str]) -> tuple[list[str], np.ndarray]:
-    """The distinct items, and where each item is among them."""
-    numbers: dict[str, int] = {}
-    positions = [numbers.setdefault(item, len(numbers)) for item in items]
-    return list(numbers), np.array(positions, dtype=np.int64)
-
-
 def sentence_layout(sentences: list[list[str]], rows: np.ndarray) -> Arrays:
     """Lays out one row number a word as padded sentences. `word_slots` finds the words in the flattened padding."""
-    lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
+    lengths = each(len, sentences, np.int64)
     inside = np.arange(lengths.max()) < lengths[:, None]
     padded = np.zeros(inside.shape, dtype=np.int64)
     padded[inside] = rows
     return {"rows": padded, "sentence_lengths": lengths, "word_slots": np.flatnonzero(inside)}
-
-
-def _ids(table: dict[str, int], items: Iterable[str]) -> np.ndarray:
-    return np.fromiter(map(table.get, items, repeat(0)), np.int64)
 
 
 def _numbered(items: list[str]) -> dict[str, int]:

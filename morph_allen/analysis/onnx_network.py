@@ -7,8 +7,10 @@ from itertools import chain
 import numpy as np
 import onnxruntime
 
+from morph_allen.analysis.columns import each, objects
 from morph_allen.analysis.featuriser import Arrays, Featuriser, sentence_layout
 from morph_allen.analysis.network import State
+from morph_allen.analysis.row_cache import RowCache
 from morph_allen.morphology.alphabets import LEMMA_ALPHABETS, TAG_ALPHABETS
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.schemes import Bundle
@@ -55,16 +57,17 @@ class OnnxNetwork:
         names = ["forms", "context", "tag_step"] * bool(tags) + ["lemma_start", "lemma_step"] * bool(lemmas)
         self._graphs = {name: Graph(files[graph_name(name)]) for name in names}
         self._featuriser = Featuriser(inventory)
-        self._rows: dict[str, int] = {}
-        self._vectors = np.empty((0, 0), dtype=np.float32)
+        self._forms = RowCache(self._embed, _CACHED_FORMS)
 
     def encode(self, sentences: list[list[str]], treebank: int) -> State:
         """The exported context graph ends with the tag decoder's start."""
         if self.tag_alphabet is None:
             return {}
-        layout = sentence_layout(sentences, self._form_rows(list(chain.from_iterable(sentences))))
+        layout = sentence_layout(sentences, self._forms.rows(list(chain.from_iterable(sentences))))
         treebanks = np.full(len(sentences), treebank, dtype=np.int64)
-        return self._graphs["context"](layout | {"form_vectors": self._vectors, "sentence_treebanks": treebanks})
+        return self._graphs["context"](
+            layout | {"form_vectors": self._forms.columns[0], "sentence_treebanks": treebanks}
+        )
 
     def start_tags(self, words: State) -> State:
         return words
@@ -82,17 +85,12 @@ class OnnxNetwork:
         changed = self._graphs[graph](state | {"previous": previous})
         return changed.pop("log_probabilities"), state | changed
 
-    def _form_rows(self, forms: list[str]) -> np.ndarray:
-        """Each form's row among the cached vectors. The cache starts anew when it is full."""
-        rows = self._rows
-        if len(rows) + len(forms) > _CACHED_FORMS:
-            rows.clear()
-        new = sorted({form for form in forms if form not in rows}, key=len)
-        for start in range(0, len(new), _FORMS_A_CALL):
-            part = new[start : start + _FORMS_A_CALL]
-            vectors = self._graphs["forms"](self._featuriser.forms(part))["form_vectors"]
-            if not self._vectors.size:
-                self._vectors = np.zeros((_CACHED_FORMS, vectors.shape[1]), dtype=np.float32)
-            self._vectors[len(rows) : len(rows) + len(part)] = vectors
-            rows.update(zip(part, range(len(rows), len(rows) + len(part)), strict=True))
-        return np.fromiter(map(rows.__getitem__, forms), np.int64, len(forms))
+    def _embed(self, forms: list[str]) -> list[np.ndarray]:
+        """Forms of like length share a call, which saves padding."""
+        order = each(len, forms, np.int64).argsort()
+        ordered = objects(forms)[order].tolist()
+        parts = [
+            self._graphs["forms"](self._featuriser.forms(ordered[start : start + _FORMS_A_CALL]))["form_vectors"]
+            for start in range(0, len(forms), _FORMS_A_CALL)
+        ]
+        return [np.concatenate(parts)[order.argsort()]]

@@ -8,11 +8,11 @@ import threading
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 from morph_allen.analysis.analyzer import Analyzer
-from morph_allen.analysis.annotation import annotate
+from morph_allen.analysis.annotation import annotate, fill_columns
 from morph_allen.analysis.onnx_network import OnnxNetwork
 from morph_allen.analysis.output import FORMATS
 from morph_allen.corpus import conllu, files, text, tokens
@@ -60,12 +60,14 @@ class Pipeline:
         sentences = self._sentences(block)
         if self.keep_existing:
             recognise(sentences, block.path, expected=self.analyzer.scheme)
-        analyses = annotate(self.analyzer, sentences, self.keep_existing, self.top)
-        write, confidence = FORMATS[self.output_format], self.confidence or self.top > 1
-        output = "".join(
-            [write(sentence, words, confidence) for sentence, words in zip(sentences, analyses, strict=True)]
-        )
-        return output, sum(map(len, analyses))
+        confidence = self.confidence or self.top > 1
+        if self.output_format == "conllu" and not confidence:
+            fill_columns(self.analyzer, sentences, self.keep_existing)
+            pieces = map(conllu.serialize, sentences)
+        else:
+            analyses = annotate(self.analyzer, sentences, self.keep_existing, self.top)
+            pieces = map(FORMATS[self.output_format], sentences, analyses, repeat(confidence))
+        return "".join(pieces), sum(len(sentence.words) for sentence in sentences)
 
     def _sentences(self, block: Block) -> list[Sentence]:
         if self.input_format == "conllu":

@@ -11,16 +11,16 @@ Step = Callable[[State, np.ndarray], tuple[np.ndarray, State]]
 
 
 class Hypotheses(NamedTuple):
-    """Finished sequences, in no particular order. `owners` says which word each belongs to."""
+    """Finished sequences of one length, a row of `symbols` each. `owners` says which word each belongs to."""
 
     owners: np.ndarray
     log_probabilities: np.ndarray
-    symbols: list[list[int]]
+    symbols: np.ndarray
 
 
 def search(
     step: Step, state: State, ends: int, widths: np.ndarray, margins: np.ndarray, max_steps: np.ndarray
-) -> Hypotheses:
+) -> list[Hypotheses]:
     """Finds the likeliest sequences for each row of `state`. The three arrays hold one value a word.
 
     At each step a word keeps at most its width in hypotheses, and only those within its margin of its best
@@ -31,8 +31,9 @@ def search(
     scores = np.zeros(len(widths), dtype=np.float32)
     history = np.zeros((len(widths), 1), dtype=np.int64)
     best_finished = np.full(len(widths), -np.inf, dtype=np.float32)
-    found_owners, found_scores, found_symbols = [], [], []
-    is_greedy = widths.max() == 1
+    found = []
+    widest = int(widths.max())
+    is_greedy = widest == 1
     while True:
         log_probabilities, state = step(state, history[:, -1].copy())
         rows, symbols = np.arange(len(owners)), log_probabilities.argmax(axis=1)
@@ -41,30 +42,46 @@ def search(
             np.maximum.at(best, owners, scores + log_probabilities[rows, symbols])
             # The small constant keeps rounding from losing the best hypothesis itself.
             floor = (best - margins - 1e-4)[owners] - scores
-            kept = np.flatnonzero(log_probabilities >= floor.astype(np.float32)[:, None])
-            rows, symbols = np.divmod(kept, log_probabilities.shape[1])
+            rows, symbols = _above(log_probabilities, floor.astype(np.float32), widest)
         scores, owners = scores[rows] + log_probabilities[rows, symbols], owners[rows]
-        if not is_greedy and (np.bincount(owners, minlength=len(widths)) > widths).any():
-            kept = best_of_each(owners, scores, widths)
-            rows, symbols, scores, owners = rows[kept], symbols[kept], scores[kept], owners[kept]
+        if not is_greedy and (narrow := within_widths(owners, scores, widths)) is not None:
+            rows, symbols, scores, owners = rows[narrow], symbols[narrow], scores[narrow], owners[narrow]
         history = np.concatenate([history[rows], symbols[:, None]], axis=1)
 
         finished = symbols < ends
-        found_owners.append(owners[finished])
-        found_scores.append(scores[finished])
-        found_symbols += history[finished, 1:].tolist()
-        np.maximum.at(best_finished, found_owners[-1], found_scores[-1])
-
-        alive = np.flatnonzero(~finished & (history.shape[1] <= max_steps[owners]))
+        found.append(Hypotheses(owners[finished], scores[finished], history[finished, 1:]))
+        alive = (~finished & (history.shape[1] <= max_steps[owners])).nonzero()[0]
         if not len(alive):
-            return Hypotheses(np.concatenate(found_owners), np.concatenate(found_scores), found_symbols)
+            return found
+        np.maximum.at(best_finished, *found[-1][:2])
         if not is_greedy or len(alive) < len(rows):
             state, owners, scores, history = select(state, rows[alive]), owners[alive], scores[alive], history[alive]
 
 
-def best_of_each(owners: np.ndarray, scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The positions of each owner's `counts[owner]` highest scores, by owner and then best first."""
-    order = np.lexsort((-scores, owners))
+def _above(scores: np.ndarray, floors: np.ndarray, widest: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and columns of the scores that reach their row's floor, less some that no beam has room for."""
+    kept = scores >= floors[:, None]
+    if np.count_nonzero(kept) > 2 * widest * len(scores):
+        kept &= scores >= np.partition(scores, -widest)[:, -widest, None]
+    return np.divmod(kept.ravel().nonzero()[0], scores.shape[1])
+
+
+def within_widths(owners: np.ndarray, scores: np.ndarray, widths: np.ndarray) -> np.ndarray | None:
+    """A mask for each owner's `widths[owner]` highest scores; `None` if no owner has more."""
+    kept = (np.bincount(owners, minlength=len(widths)) <= widths)[owners]
+    if kept.all():
+        return None
+    crowded = (~kept).nonzero()[0]
+    order = crowded[np.lexsort((-scores[crowded], owners[crowded]))]
     ordered = owners[order]
-    ranks = np.arange(len(order)) - np.searchsorted(ordered, ordered)
-    return order[ranks < counts[ordered]]
+    kept[order] = np.arange(len(order)) - ordered.searchsorted(ordered) < widths[ordered]
+    return kept
+
+
+def best_of_each(owners: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
+    """The position of the highest score for each of `count` owners, leaving out those that have none."""
+    highest, positions = np.full(count, -np.inf), np.full(count, len(owners))
+    np.maximum.at(highest, owners, scores)
+    winners = (~(scores < highest[owners])).nonzero()[0]
+    np.minimum.at(positions, owners[winners], winners)
+    return positions[positions < len(owners)]

@@ -9,7 +9,7 @@ import torch
 
 from morph_allen.models.torch_network import TorchNetwork
 from morph_allen.modules.encoders.encoder import EncodedWords
-from morph_allen.morphology.forms import LONGEST_FORM
+from morph_allen.morphology.forms import is_learnable
 from morph_allen.morphology.schemes import EMPTY_BUNDLE, Bundle
 
 
@@ -34,9 +34,9 @@ def tag_loss(
     loss, best = decoder.loss(state, [targets[row] for row in rows])
     if gold_rate < 1:
         words = words.copy()
-        for row, symbols in zip(rows, best.tolist(), strict=True):
+        for row, bundle in zip(rows, alphabet.decode(best.T.tolist()), strict=True):
             if random.random() >= gold_rate:
-                words[row] = words[row]._replace(bundle=alphabet.decode(symbols))
+                words[row] = words[row]._replace(bundle=bundle)
     return loss, words
 
 
@@ -56,7 +56,7 @@ def lemma_loss(
     targets = {
         row: alphabet.encode(word.form, word.lemma)
         for row, word in enumerate(words)
-        if word.lemma is not None and len(word.form) <= LONGEST_FORM and len(word.lemma) <= 2 * LONGEST_FORM
+        if word.lemma is not None and is_learnable(word.form, word.lemma)
     }
     if not targets:
         return 0.0

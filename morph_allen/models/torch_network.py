@@ -6,7 +6,8 @@ from itertools import chain
 import numpy as np
 import torch
 
-from morph_allen.analysis.featuriser import Arrays, Featuriser, numbered_distinct, sentence_layout
+from morph_allen.analysis.columns import numbered_distinct
+from morph_allen.analysis.featuriser import Arrays, Featuriser, sentence_layout
 from morph_allen.analysis.lemmatizer import Lemmatizer
 from morph_allen.analysis.manifest import Manifest
 from morph_allen.analysis.network import State
@@ -52,8 +53,8 @@ class TorchNetwork:
         layout = sentence_layout(sentences, rows) | {"sentence_treebanks": np.array(treebanks, dtype=np.int64)}
         lemmas = None
         if self._lemmatizer:
-            found = dict(zip(forms, self._lemmatizer(forms, [EMPTY_BUNDLE] * len(forms)), strict=True))
-            lemmas = [[found[form].best for form in sentence] for sentence in sentences]
+            found = dict(zip(forms, self._lemmatizer(forms, [EMPTY_BUNDLE] * len(forms)).best, strict=True))
+            lemmas = [[found[form] for form in sentence] for sentence in sentences]
         return SentenceBatch(sentences, self.tensors(self.featuriser.forms(forms)), self.tensors(layout), lemmas)
 
     def encoded(self, sentences: list[list[str]], treebanks: Sequence[int]) -> EncodedWords | None:

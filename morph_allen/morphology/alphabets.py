@@ -1,12 +1,14 @@
 """What a decoder emits: how a bundle or a lemma becomes numbered symbols, and back.
 
-A sequence is over when it reaches a symbol below the alphabet's `ends`.
+A sequence is over when it reaches a symbol below the alphabet's `ends`. Sequences of one length are decoded
+together, from `steps`: a list for each step, with each sequence's symbol.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import Protocol
 
-from morph_allen.morphology.edits import EditAlphabet
+from morph_allen.morphology.edits import EditAlphabet, Steps
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.schemes import Bundle, labels_of
 
@@ -17,7 +19,7 @@ class TagAlphabet(Protocol):
 
     def encode(self, bundle: Bundle) -> list[int]: ...
 
-    def decode(self, symbols: Sequence[int]) -> Bundle: ...
+    def decode(self, steps: Steps) -> list[Bundle]: ...
 
 
 class LemmaAlphabet(Protocol):
@@ -28,8 +30,8 @@ class LemmaAlphabet(Protocol):
     def encode(self) -> Callable[[str, str], list[int]]:
         """From a form and its lemma to symbols."""
 
-    def decode(self, form: str, symbols: Sequence[int]) -> str:
-        """The lemma, or the empty string if these symbols cannot be trusted to spell one."""
+    def decode(self, forms: list[str], steps: Steps) -> list[str]:
+        """Each form's lemma, or the empty string where the symbols cannot be trusted to spell one."""
 
 
 class BundleAlphabet:
@@ -43,8 +45,8 @@ class BundleAlphabet:
     def encode(self, bundle: Bundle) -> list[int]:
         return [self._ids[bundle]]
 
-    def decode(self, symbols: Sequence[int]) -> Bundle:
-        return self._bundles[symbols[0]]
+    def decode(self, steps: Steps) -> list[Bundle]:
+        return list(map(self._bundles.__getitem__, steps[0]))
 
 
 class FeatureAlphabet:
@@ -60,8 +62,9 @@ class FeatureAlphabet:
     def encode(self, bundle: Bundle) -> list[int]:
         return [*(self._ids[label] for label in labels_of(bundle)), 0]
 
-    def decode(self, symbols: Sequence[int]) -> Bundle:
-        return self._inventory.scheme.bundle(self._inventory.labels[symbol - 1] for symbol in symbols if symbol)
+    def decode(self, steps: Steps) -> list[Bundle]:
+        scheme, labels = self._inventory.scheme, self._inventory.labels
+        return [scheme.bundle(labels[symbol - 1] for symbol in row if symbol) for row in zip(*steps, strict=True)]
 
 
 class CharacterAlphabet:
@@ -77,14 +80,21 @@ class CharacterAlphabet:
     def encode(self, form: str, lemma: str) -> list[int]:
         return [*(self._ids[character] for character in lemma), 0]
 
-    def decode(self, form: str, symbols: Sequence[int]) -> str:
+    def decode(self, forms: list[str], steps: Steps) -> list[str]:
+        return list(map(self._spelled, forms, zip(*steps, strict=True)))
+
+    def _spelled(self, form: str, symbols: tuple[int, ...]) -> str:
         if not self._ids.keys() >= set(form):
             return ""  # The lemma needs a character that this alphabet cannot write.
         return "".join(self._characters[symbol - 1] for symbol in symbols[:-1])
 
 
+def edit_alphabet(inventory: Inventory, name: str) -> EditAlphabet:
+    return EditAlphabet(inventory.characters, inventory.casing, inventory.endings if name != "edits" else [])
+
+
 TAG_ALPHABETS: dict[str, Callable[[Inventory], TagAlphabet]] = {"bundles": BundleAlphabet, "features": FeatureAlphabet}
 LEMMA_ALPHABETS: dict[str, Callable[[Inventory], LemmaAlphabet]] = {
     "characters": CharacterAlphabet,
-    "edits": lambda inventory: EditAlphabet(inventory.characters, inventory.casing),
+    **{name: partial(edit_alphabet, name=name) for name in ("edits", "edits_and_endings")},
 }

@@ -1,6 +1,6 @@
 """Changes of case that keep a word's length, and the repair of sentences set in capitals."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 LOWER, TITLE, AS_WRITTEN = CASINGS = range(3)
@@ -18,6 +18,10 @@ class Casing:
 
     def lower_all(self, forms: list[str]) -> list[str]:
         return self.lower("\t".join(forms)).split("\t")
+
+    def apply_each(self, casings: Sequence[int], forms: list[str]) -> list[str]:
+        lowered = zip(casings, forms, self.lower_all(forms), strict=False)
+        return [lower if casing == LOWER else self.apply(casing, form) for casing, form, lower in lowered]
 
     def apply(self, casing: int, form: str) -> str:
         if casing == AS_WRITTEN or (casing == LOWER and form.islower()):

@@ -1,18 +1,18 @@
-"""Everything that a model has a number for: characters, affixes, words, lemmas, labels and bundles."""
+"""Everything that a model has a number for: characters, affixes, words, lemmas, labels, bundles and endings."""
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from morph_allen.corpus.sentence import FEATS, LEMMA, UPOS, XPOS
 from morph_allen.morphology.casing import CASINGS, Casing, has_dotted_i
-from morph_allen.morphology.forms import clipped
+from morph_allen.morphology.edits import Ending, common_endings
+from morph_allen.morphology.forms import clipped, is_learnable
 from morph_allen.morphology.schemes import EMPTY_BUNDLE, Scheme, labels_of, scheme_named
 from morph_allen.morphology.treebank import Treebank
 
-PREFIX_LENGTHS = range(1, 7)
-SUFFIX_LENGTHS = range(1, 7)
+AFFIX_LENGTHS = range(1, 7)
 _MOST_AFFIXES = 40_000
 
 
@@ -39,6 +39,7 @@ class Inventory:
     labels: list[str]
     bundles: list[str]
     labels_by_treebank: list[list[str]]
+    endings: list[Ending] = field(default_factory=list)
 
     @cached_property
     def scheme(self) -> Scheme:
@@ -58,12 +59,13 @@ class Inventory:
         # A word that is only ever a gap stays unknown: nothing would teach its vectors what it means.
         annotated = [word[0] for e in examples for word in zip(*e[:3], strict=True) if word[1:] != (None, None)]
         words = Counter(map(casing.lower, clipped(annotated)))
-        prefixes = _affixes(words, [slice(length) for length in PREFIX_LENGTHS])
-        suffixes = _affixes(words, [slice(-length, None) for length in SUFFIX_LENGTHS])
+        prefixes = _affixes(words, [slice(length) for length in AFFIX_LENGTHS])
+        suffixes = _affixes(words, [slice(-length, None) for length in AFFIX_LENGTHS])
         lemmas = _ranked(lemma for example in examples for lemma in example.lemmas)
         bundles = _ranked(bundle for example in examples for bundle in example.bundles) or [EMPTY_BUNDLE]
         labels = [_labels_in(treebank) for treebank in treebanks]
         spellings = [casing.apply(case, form) for form in dict.fromkeys(forms) for case in CASINGS]
+        pairs = dict.fromkeys(pair for e in examples for pair in zip(e.forms, e.lemmas, strict=True))
         return cls(
             scheme_name=scheme.name,
             columns=_annotated_columns(treebanks[0], scheme),
@@ -81,6 +83,7 @@ class Inventory:
             labels=_ranked(label for own in labels for label in own),
             bundles=bundles,
             labels_by_treebank=labels,
+            endings=common_endings([(f, lemma) for f, lemma in pairs if lemma and is_learnable(f, lemma)], casing),
         )
 
 

@@ -17,9 +17,9 @@ def calibrate(model: MorphModel, dev: list[Example]) -> None:
     analyzer = model.eval().analyzer
     words, evidence = [], []
     for chunk in chunks((example.forms for example in dev), 16_000):
-        found, reasons = analyzer.analyze_flat([form for forms in chunk for form in forms], list(map(len, chunk)))
-        words += found
-        evidence.append(reasons)
+        if found := analyzer.analyze_flat([form for forms in chunk for form in forms], list(map(len, chunk))):
+            words += found.words
+            evidence.append(found.evidence)
     bundle_right, lemma_right = np.full((2, len(words)), np.nan)
     gold = [pair for example in dev for pair in zip(example.bundles, example.lemmas, strict=True)]
     for position, (word, (bundle, lemma)) in enumerate(zip(words, gold, strict=True)):

@@ -8,7 +8,10 @@ from allennlp.training.optimizers import Optimizer, ParameterGroupsType, make_pa
 
 @Optimizer.register("fused_adamw")
 class FusedAdamW(Optimizer, torch.optim.AdamW):
-    """Several times faster than `adamw` on large tables. With no `weight_decay` it is Adam."""
+    """Several times faster than `adamw` on large tables. With no `weight_decay` it is Adam.
+
+    A parameter group may give an `lr_scale`, so that it follows any change to `lr`.
+    """
 
     def __init__(
         self,
@@ -21,3 +24,5 @@ class FusedAdamW(Optimizer, torch.optim.AdamW):
     ) -> None:
         groups = make_parameter_groups(model_parameters, parameter_groups)
         super().__init__(groups, lr=lr, betas=betas, eps=eps, weight_decay=weight_decay, fused=True)
+        for group in self.param_groups:
+            group["lr"] *= group.pop("lr_scale", 1)

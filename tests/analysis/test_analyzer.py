@@ -49,7 +49,7 @@ def test_nor_on_the_caches_which_stay_bounded(model, analyzer, monkeypatch):
     monkeypatch.setattr(onnx_network, "_CACHED_FORMS", 20)
     small = morph_allen.load(model)
     assert_same_analyses(expected, map(small.analyze, SENTENCES))
-    assert len(small.network._rows) <= 20 and len(small._finders[1]._lemmatizer._cache) < 50
+    assert len(small.network._forms) <= 20 and len(small._finders[1]._lemmatizer._cache) < 50
 
 
 def test_nor_on_the_threads(model, analyzer):
@@ -72,6 +72,11 @@ def test_unseen_characters_are_copied(either):
     for word in morph_allen.load(either).analyze(forms):
         assert 0 < len(word.lemma) <= len(word.form) and set(word.lemma.lower()) <= set(word.form.lower())
     assert morph_allen.load(either).analyze(["빙셥쐴"])[0].lemma == "빙셥쐴"
+
+
+def test_an_address_is_its_own_lemma(analyzer):
+    forms = ["https://example.org/kitapları", "www.example.org/evlerde", "ben@example.org"]
+    assert [word.lemma for word in analyzer.analyze([*forms, "kitapları"])] == [*forms, "kitap"]
 
 
 def test_long_input_is_not_cut(either):

@@ -5,7 +5,7 @@ import pytest
 
 from morph_allen.analysis.batching import WINDOW, batches
 from morph_allen.analysis.calibration import Calibration, Evidence
-from morph_allen.analysis.search import search
+from morph_allen.analysis.search import best_of_each, search, within_widths
 
 # For each of 6 words, the log-probability of each of 3 symbols after each symbol. Symbol 0 ends a sequence.
 TABLES = np.log(np.random.default_rng(0).dirichlet([2, 2, 2], size=(6, 3))).astype(np.float32)
@@ -16,10 +16,8 @@ def best(width, margin, steps):
         return TABLES[state["word"], previous], state
 
     found = search(step, {"word": np.arange(6)}, 1, np.full(6, width), np.full(6, margin), np.full(6, steps))
-    return {
-        owner: symbols
-        for _, owner, symbols in sorted(zip(found.log_probabilities, found.owners, found.symbols, strict=True))
-    }
+    hypotheses = [row for group in found for row in zip(*(column.tolist() for column in group), strict=True)]
+    return {owner: symbols for owner, _, symbols in sorted(hypotheses)}
 
 
 def test_a_wide_beam_finds_the_likeliest_sequence():
@@ -30,6 +28,19 @@ def test_a_wide_beam_finds_the_likeliest_sequence():
 
 def test_no_margin_equals_greedy():
     assert best(5, 0.0, 8) == best(1, 9.0, 8) != {}
+
+
+def test_a_narrow_beam_with_a_wide_margin_keeps_the_best_symbols():
+    scores = np.log(np.random.default_rng(0).dirichlet([1] * 30, size=4)).astype(np.float32)
+    (found,) = search(lambda state, _: (scores, state), {}, 30, np.full(4, 2), np.full(4, 50.0), np.ones(4))
+    assert found.symbols.reshape(4, 2).tolist() == np.sort(scores.argsort()[:, -2:]).tolist()
+
+
+def test_each_owner_keeps_its_own_best():
+    owners, scores = np.array([2, 0, 2, 2, 0]), np.array([0.1, 0.5, 0.7, 0.3, 0.5])
+    assert best_of_each(owners, scores, 4).tolist() == [1, 2]
+    assert within_widths(owners, scores, np.array([1, 1, 2])).tolist() == [False, True, True, True, False]
+    assert within_widths(owners, scores, np.array([2, 1, 3])) is None
 
 
 def test_batches_answer_for_each_word_once():

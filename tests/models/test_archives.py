@@ -13,6 +13,7 @@ from support import FIXTURES, TEST, forms_of
 import morph_allen
 import morph_allen.plugin
 from morph_allen import InputError
+from morph_allen.analysis.archive import FORMAT_VERSION
 from morph_allen.corpus import limits
 
 STORED = FIXTURES / "format-1" / "model.tar.gz"
@@ -40,13 +41,13 @@ def with_model_options(tmp_path, **options):
 
 
 @pytest.mark.parametrize("open_analyzer", [morph_allen.load, lambda path: load_archive(path).model.eval().analyzer])
-def test_a_model_of_format_1_opens_and_gives_the_same_output(open_analyzer):
-    expected = [
-        json.loads(line)["words"] for line in STORED.with_name("expected.jsonl").read_text("utf-8").splitlines()
-    ]
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_model_of_each_format_opens_and_gives_the_same_output(open_analyzer, version):
+    folder = FIXTURES / f"format-{version}"
+    expected = [json.loads(line)["words"] for line in (folder / "expected.jsonl").read_text("utf-8").splitlines()]
     found = [
         [word.to_json() for word in words]
-        for words in open_analyzer(STORED).analyze_many(forms_of(TEST)[: len(expected)])
+        for words in open_analyzer(folder).analyze_many(forms_of(TEST)[: len(expected)])
     ]
     assert found == [
         [w | {"confidence": pytest.approx(w["confidence"], abs=1e-3)} for w in words] for words in expected

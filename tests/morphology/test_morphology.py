@@ -9,7 +9,7 @@ from morph_allen import InputError
 from morph_allen.corpus import conllu
 from morph_allen.corpus.sentence import Sentence
 from morph_allen.morphology.casing import CASINGS, TITLE, Casing, Recaser
-from morph_allen.morphology.edits import EditAlphabet
+from morph_allen.morphology.edits import EditAlphabet, common_endings
 from morph_allen.morphology.givens import Given
 from morph_allen.morphology.glossary import spelt_out
 from morph_allen.morphology.inventory import Inventory
@@ -28,10 +28,19 @@ def sentence(*words):
     return made
 
 
-@given(WORDS, WORDS, st.booleans())
-def test_the_edit_actions_rebuild_any_lemma(form, lemma, dotted_i):
-    alphabet = EditAlphabet(sorted(set(lemma)), Casing(dotted_i))
-    assert alphabet.decode(form, alphabet.encode(form, lemma)) == lemma
+@given(WORDS, WORDS, st.booleans(), st.sampled_from([0, 10]))
+def test_the_edit_actions_rebuild_any_lemma(form, lemma, dotted_i, uses):
+    endings = common_endings([(form, lemma)] * uses, Casing(dotted_i))
+    alphabet = EditAlphabet(sorted(set(lemma)), Casing(dotted_i), endings)
+    assert alphabet.decode([form], [[action] for action in alphabet.encode(form, lemma)]) == [lemma]
+
+
+def test_a_common_ending_is_one_action():
+    pairs = [(f"{stem}ies", f"{stem}y") for stem in "bcdfghjklm"] + [("mice", "mouse")]
+    endings = common_endings(pairs, Casing(False))
+    assert [(ending.cut, ending.text) for ending in endings] == [(3, "y")]
+    alphabet = EditAlphabet("eosuy", Casing(False), endings)
+    assert len(alphabet.encode("ponies", "pony")) == 1 < len(alphabet.encode("mice", "mouse"))
 
 
 @given(WORDS, st.booleans())

@@ -9,6 +9,7 @@ from allennlp.nn import util
 
 from morph_allen.modules.dropout import Dropout
 from morph_allen.modules.encoders.encoder import EncodedWords, Encoder, SentenceBatch
+from morph_allen.modules.encoders.forgetting import Forgetting
 from morph_allen.modules.token_embedders.characters import SpellingEncoder
 from morph_allen.modules.token_embedders.embedder import FormEmbedder, SentenceEmbedder, Tensors
 from morph_allen.morphology.inventory import Inventory
@@ -38,6 +39,8 @@ class ContextEncoder(Encoder):
         Otherwise they are concatenated.
     pretrained_dropout : `float`
         Further dropout on what the `SentenceEmbedder`s give.
+    forgetting : `Forgetting`, optional
+        Hides rare words and their affixes from the `FormEmbedder`s in training.
     """
 
     def __init__(
@@ -52,6 +55,7 @@ class ContextEncoder(Encoder):
         width: int | None = None,
         dropout: float = 0.0,
         pretrained_dropout: float = 0.0,
+        forgetting: Forgetting | None = None,
     ) -> None:
         super().__init__()
         for name, embedder in embedders.items():
@@ -64,6 +68,7 @@ class ContextEncoder(Encoder):
         )
         self._word_encoder = word_encoder
         self._dataset_embedder = dataset_embedder
+        self._forgetting = forgetting
         sizes = {name: embedder.get_output_dim() for name, embedder in embedders.items()}
         if word_encoder:
             sizes["word_encoder"] = word_encoder.get_output_dim()
@@ -104,6 +109,7 @@ class ContextEncoder(Encoder):
         return self.in_context(form_vectors, batch.layout, of_words, with_sentences)._replace(**spelling)
 
     def embed_forms(self, forms: Tensors) -> torch.Tensor:
+        forms = self._forgetting(forms) if self._forgetting else forms
         return self._join(self._resized({name: embed(forms) for name, embed in self._form_embedders.items()}))
 
     def in_context(

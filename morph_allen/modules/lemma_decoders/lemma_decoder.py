@@ -12,8 +12,8 @@ from morph_allen.morphology.inventory import Inventory
 class LemmaDecoder(Decoder, Registrable):
     """A constructor may ask for `inventory`, `context_dim` and `spelling_dim`, which the model supplies.
 
-    `alphabet` is "characters" or "edits". Without `needs_context`, a lemma depends on form and bundle alone,
-    so the decoder trains on distinct words and its results are cached.
+    `alphabet` is "characters", "edits" or "edits_and_endings". Without `needs_context`, a lemma depends on form and
+    bundle alone, so the decoder trains on distinct words and its results are cached.
     """
 
     alphabet = "characters"

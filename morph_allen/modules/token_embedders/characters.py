@@ -37,6 +37,13 @@ class CharacterEmbedding(torch.nn.Module):
         return self._letters(characters) + self._capitals(forms["capitals"])
 
 
+def windows(embedded: torch.Tensor, before: int, after: int) -> list[torch.Tensor]:
+    """Shifted copies of the characters' vectors: from `before` places back to `after` ahead, and zero outside."""
+    zero, reach = torch.zeros_like(embedded[:, :1]), before + after
+    padded = torch.cat([zero] * before + [embedded] + [zero] * after, dim=1)
+    return [padded[:, at : at - reach or None] for at in range(reach + 1)]
+
+
 class SpellingEncoder(torch.nn.Module, FromParams):
     """A state for each character of a word, and for its end mark."""
 
@@ -74,11 +81,10 @@ class CharacterCnn(FormEmbedder):
 
     def forward(self, forms: Tensors) -> torch.Tensor:
         embedded = self._embedding(forms)
-        padded = torch.cat([torch.zeros_like(embedded[:, :1])] * (self._width - 1) + [embedded], dim=1)
-        # Each window ends at a character. shape: (num_forms, num_characters, width * embedding_dim)
-        windows = torch.cat([padded[:, at : at - self._width + 1 or None] for at in range(self._width)], dim=-1)
+        # shape: (num_forms, num_characters, width * embedding_dim)
+        seen = torch.cat(windows(embedded, self._width - 1, 0), dim=-1)
         inside = (forms["characters"] != PADDING).unsqueeze(-1).to(embedded.dtype)
-        return (self._filters(windows) * inside).max(dim=1).values.relu()
+        return (self._filters(seen) * inside).max(dim=1).values.relu()
 
 
 @TokenEmbedder.register("character_attention")

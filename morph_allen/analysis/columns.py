@@ -1,0 +1,25 @@
+"""From lists to numpy arrays, with no Python call for each item."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import count
+from typing import Any, TypeVar
+
+import numpy as np
+
+Item = TypeVar("Item", bound=Hashable)
+
+
+def each(function: Callable[[Item], Any], items: Sequence[Item], dtype: type) -> np.ndarray:
+    return np.fromiter(map(function, items), dtype, len(items))
+
+
+def objects(items: Sequence[object]) -> np.ndarray:
+    return np.fromiter(items, object, len(items))
+
+
+def numbered_distinct(items: Iterable[Item]) -> tuple[list[Item], np.ndarray]:
+    """The distinct items, and where each item is among them."""
+    numbers: dict[Item, int] = defaultdict(count().__next__)
+    positions = np.fromiter(map(numbers.__getitem__, items), np.int64)
+    return list(numbers), positions

@@ -1,0 +1,30 @@
+"""Training as if the treebank were smaller, so that the network meets unseen words as it will in use."""
+
+import torch
+from allennlp.common import FromParams
+
+from morph_allen.modules.token_embedders.embedder import Tensors
+from morph_allen.morphology.inventory import Inventory
+
+
+class Forgetting(torch.nn.Module, FromParams):
+    """Draws one threshold for each form, and hides the word and all its affixes whose counts are below it.
+
+    Dropped one by one, some of a rare word's long affixes nearly always remain, and give the word away.
+    What was seen n times is hidden with probability `alpha / (alpha + n ** exponent)`.
+    """
+
+    def __init__(self, inventory: Inventory, alpha: float = 1.0, exponent: float = 1.0) -> None:
+        super().__init__()
+        counts = inventory.prefix_counts, inventory.suffix_counts, inventory.word_counts
+        for name, own in zip(("prefixes", "suffixes", "words"), counts, strict=True):
+            self.register_buffer(name, alpha / (alpha + torch.tensor([0, *own]) ** exponent), persistent=False)
+
+    def forward(self, forms: Tensors) -> Tensors:
+        if not self.training:
+            return forms
+        draws = torch.rand(forms["words"].shape, device=forms["words"].device)
+        # The transposes put the forms on the last axis, whether there is one id for each or several.
+        return forms | {
+            name: forms[name] * (rates[forms[name]].t() < draws).t() for name, rates in self.named_buffers()
+        }
