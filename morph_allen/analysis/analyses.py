@@ -14,6 +14,7 @@ from morph_allen.analysis.network import Network
 from morph_allen.analysis.search import best_of_each
 from morph_allen.analysis.word import Word
 from morph_allen.morphology.lexicon import Lexicon
+from morph_allen.morphology.schemes import Tags
 
 
 class Analyses:
@@ -62,7 +63,7 @@ class Analyses:
 
     def add_alternatives(self, candidates: Candidates, top: int) -> None:
         """The alternatives share what is left of the best analysis's confidence."""
-        options: list[dict[tuple, float]] = [{} for _ in self._forms]
+        options: list[dict[tuple[str, Tags], float]] = [{} for _ in self._forms]
         lemmas, tags = candidates.lemmas, map(self._manifest.inventory.scheme.tags, candidates.bundles.tolist())
         columns = candidates.owners, candidates.probabilities, lemmas.best, lemmas.probability, lemmas.others
         for tag, owner, probability, best, share, others in zip(tags, *(c.tolist() for c in columns), strict=True):

@@ -1,13 +1,13 @@
 """From lists to numpy arrays, with no Python call for each item."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import Any, TypeVar
 
 import numpy as np
 
-Item = TypeVar("Item", bound=Hashable)
+Item = TypeVar("Item")
 
 
 def each(function: Callable[[Item], Any], items: Sequence[Item], dtype: type) -> np.ndarray:

@@ -17,9 +17,9 @@ from morph_allen.morphology.forms import LONGEST_FORM, addresses_in
 from morph_allen.morphology.lexicon import Lexicon
 from morph_allen.morphology.schemes import Bundle
 
-_CACHED_PAIRS = 60_000
+_CACHED_PAIRS = 40_000
 _CACHED_CHARACTERS = 2_000_000
-_BATCH_CHARACTERS = 12_000
+_BATCH_CHARACTERS = 8_000
 _EXTRA_STEPS = 12
 
 

@@ -18,7 +18,7 @@ from morph_allen.morphology.schemes import Bundle
 GRAPH_FOLDER = "network"
 OUTPUT_PREFIX = "out_"
 
-_CACHED_FORMS = 32_768
+_CACHED_FORMS = 20_000
 _FORMS_A_CALL = 256
 
 

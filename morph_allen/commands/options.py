@@ -3,6 +3,8 @@
 import argparse
 import sys
 from importlib import import_module
+from types import SimpleNamespace
+from typing import Any
 
 
 def positive(text: str) -> int:
@@ -35,13 +37,16 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 
 def import_spacy_alone() -> None:
-    """spaCy imports torch wherever it is installed, at a cost of seconds and 200 MB. Its tokenizer needs none.
+    """spaCy imports torch wherever it is installed, at a cost of seconds and 200 MB. Its tokenizer needs neither
+    that nor its command line, which costs another 15 MB.
 
     This is for our own commands only: in a user's program it would cut spaCy off from torch for good.
     """
     if "torch" not in sys.modules:
-        sys.modules["torch"] = None  # type: ignore[assignment]
+        stand_ins: dict[str, Any] = {"torch": None, "spacy.cli.info": SimpleNamespace(info=None)}
+        sys.modules.update(stand_ins)
         try:
             import_module("spacy")
         finally:
-            del sys.modules["torch"]
+            for name in stand_ins:
+                del sys.modules[name]

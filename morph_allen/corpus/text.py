@@ -14,8 +14,9 @@ from morph_allen.errors import InputError
 
 MULTILINGUAL = "xx"
 
-_BLOCK_CHARACTERS = 2**16
-_KNOWN_STRINGS = 25_000
+_BLOCK_CHARACTERS = 2**15
+_PIECE_CHARACTERS = 2**17
+_KNOWN_STRINGS = 12_000
 # spaCy's rules take quadratic time on a long run of punctuation, so a longer run stays one word.
 _LONG_RUN = re.compile(r"(?<!\S)\S{200,}")
 _PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]")
@@ -124,8 +125,8 @@ def _paragraphs(text: str) -> Iterator[tuple[int, str]]:
     for stop in [*(match.end() for match in _PARAGRAPH_BREAK.finditer(text)), len(text)]:
         while start < stop:
             end = stop
-            if stop - start > 2 * _BLOCK_CHARACTERS:
-                end = start + (_cut(text[start : start + 2 * _BLOCK_CHARACTERS]) or 2 * _BLOCK_CHARACTERS)
+            if stop - start > _PIECE_CHARACTERS:
+                end = start + (_cut(text[start : start + _PIECE_CHARACTERS]) or _PIECE_CHARACTERS)
             yield start, text[start:end]
             start = end
 
