@@ -1,6 +1,7 @@
 """The `morph-allen` command. Each verb is a module with `add_arguments` and `run`, imported only when it is used."""
 
 import argparse
+import atexit
 import gc
 import os
 import sys
@@ -33,6 +34,8 @@ def main(argv: list[str] | None = None) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Sentences are many small lists without cycles, which the collector would otherwise keep visiting.
     gc.set_threshold(200_000, 20, 20)
+    # Its last pass, over every module, would be an eighth of the time that one sentence takes.
+    atexit.register(gc.freeze)
     parser = argparse.ArgumentParser("morph-allen", description="Lemmas and morphological features from a treebank.")
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     verbs = parser.add_subparsers(required=True, metavar="COMMAND")
