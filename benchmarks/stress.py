@@ -9,7 +9,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 
 import httpx
@@ -17,6 +19,7 @@ import psutil
 from measuring import MORPH_ALLEN, ONE_THREAD, measure, serving
 
 from morph_allen.corpus import conllu, limits
+from morph_allen.corpus.sentence import Sentence
 
 CLIENTS = 32
 
@@ -47,25 +50,40 @@ def refusals(args: argparse.Namespace, folder: Path) -> None:
         print(f"too long {name}: refused in {cost.seconds:.1f} s and {cost.megabytes:.0f} MB")
 
 
-def growth(args: argparse.Namespace, folder: Path) -> None:
+def random_text(corpus: str) -> Callable[[int], str]:
     """Words are drawn at random, and one in ten is made up, so that the caches keep filling."""
-    chance, forms = random.Random(0), [form for sentence in conllu.read(args.corpus) for form in sentence.forms]
+    chance, forms = random.Random(0), [form for sentence in conllu.read(corpus) for form in sentence.forms]
+    return lambda count: " ".join(
+        w if chance.random() > 0.1 else chance.choice(forms)[:4] + w for w in chance.choices(forms, k=count)
+    )
 
-    def words(count: int) -> str:
-        return " ".join(
-            w if chance.random() > 0.1 else chance.choice(forms)[:4] + w for w in chance.choices(forms, k=count)
-        )
 
+def growth(args: argparse.Namespace, folder: Path) -> None:
+    words = random_text(args.corpus)
     inputs = {
         "characters in a word": ("tokens", limits.WORD_CHARACTERS, lambda size: "a" * size),
         "words in a sentence": ("tokens", limits.SENTENCE_WORDS, words),
-        "words of raw text": ("text", args.words, lambda size: " ".join(words(20) for _ in range(size // 20))),
+        "words of raw text": ("text", args.words // 10, words),
     }
     for name, (kind, largest, make) in inputs.items():
         for size in (largest // 10, largest):
             (folder / "in").write_text(make(size), "utf-8")
             cost = measure(MORPH_ALLEN, "annotate", args.model, folder / "in", "--input", kind, "-o", folder / "out")
             print(f"{size:,} {name}: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB", flush=True)
+
+
+def scale(args: argparse.Namespace, folder: Path) -> None:
+    """The same words as CoNLL-U and as raw text, on one core and on two."""
+    words = random_text(args.corpus)
+    lines = [words(20) for _ in range(args.words // 20)]
+    (folder / "text").write_text(" ".join(lines), "utf-8")
+    conllu.write((Sentence.of_forms(line.split()) for line in lines), folder / "conllu")
+    for kind, threads in product(("conllu", "text"), (1, 2)):
+        options = [f"--input={kind}", f"--threads={threads}", "-o", folder / "out"]
+        cost = measure(MORPH_ALLEN, "annotate", args.model, folder / kind, *options)
+        print(
+            f"{kind} on {threads}: {args.words / cost.seconds:,.0f} words a second, {cost.megabytes:.0f} MB", flush=True
+        )
 
 
 def load(args: argparse.Namespace, folder: Path) -> None:
@@ -109,12 +127,12 @@ def vectors(args: argparse.Namespace, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    checks = {check.__name__: check for check in (refusals, growth, load, vectors)}
+    checks = {check.__name__: check for check in (refusals, growth, scale, load, vectors)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("corpus", help="a CoNLL-U file in the model's language")
     parser.add_argument("--only", choices=checks, nargs="+", default=list(checks))
-    parser.add_argument("--words", type=int, default=10_000_000, help="the size of the largest raw text")
+    parser.add_argument("--words", type=int, default=10_000_000, help="the size of the largest input")
     arguments = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     for check in arguments.only:

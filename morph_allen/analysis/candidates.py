@@ -20,6 +20,8 @@ from morph_allen.morphology.schemes import EMPTY_BUNDLE, Bundle, Scheme, labels_
 Givens = Mapping[int, Sequence[Given]]
 
 _MOST_LABELS = 32
+# Each word has a score for every bundle, so a large tag set needs smaller batches to fit the same memory.
+_BATCH_SCORES = 2**20
 _BEAM_FOR_GIVENS, _MARGIN_FOR_GIVENS = 12, 12.0
 _UNLIKELY = 1e-6
 
@@ -55,6 +57,9 @@ class CandidateFinder:
         self._network = network
         self._scheme = scheme
         self._settings = settings
+        self._batch_words = settings.batch_words
+        if network.tag_alphabet:
+            self._batch_words = min(settings.batch_words, 1 + _BATCH_SCORES // network.tag_alphabet.size)
         self._treebank = treebank
         self._lemmatizer = Lemmatizer(network, lexicon, settings, treebank, with_other_lemmas)
         self._fits = lru_cache(maxsize=2**15)(lambda wanted, complete, b: Given(None, wanted, complete).fits(b, scheme))
@@ -65,7 +70,7 @@ class CandidateFinder:
         is_given = np.zeros(len(forms), dtype=bool)
         is_given[list(givens)] = True
         parts, lemma_parts = [], []
-        for batch in batches(clipped(forms), lengths, self._settings.batch_words * network.batch_scale):
+        for batch in batches(clipped(forms), lengths, self._batch_words * network.batch_scale):
             words = network.encode(batch.sentences, self._treebank)
             if len(batch.rows) < sum(map(len, batch.sentences)):
                 words = select(words, batch.rows)

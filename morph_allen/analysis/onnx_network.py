@@ -37,6 +37,7 @@ class Graph:
         # A graph may name files to take its weights from. This leaves it nowhere to find them.
         options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
         self._session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"], enable_fallback=0)
+        self._session._model_bytes = None  # A second copy of the weights, kept only for a change of provider.
         self._inputs = [node.name for node in self._session.get_inputs()]
         self._outputs = [node.name for node in self._session.get_outputs()]
         self._keys = [name.removeprefix(OUTPUT_PREFIX) for name in self._outputs]

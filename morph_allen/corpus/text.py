@@ -16,7 +16,7 @@ MULTILINGUAL = "xx"
 
 _BLOCK_CHARACTERS = 2**15
 _PIECE_CHARACTERS = 2**17
-_KNOWN_STRINGS = 12_000
+_KNOWN_STRINGS = 10_000
 # spaCy's rules take quadratic time on a long run of punctuation, so a longer run stays one word.
 _LONG_RUN = re.compile(r"(?<!\S)\S{200,}")
 _PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]")
