@@ -53,7 +53,7 @@ local variables = import 'lib/variables.libsonnet';
       weight_decay: 0.15,
       parameter_groups: [
         // With full steps, the tables of words and affixes learn rare words by heart.
-        [['\\._(prefixes|suffixes|table)\\.weight'], { lr_scale: 0.3, weight_decay: 0.5 }],
+        [['^encoder\\..*\\._(prefixes|suffixes|table)\\.weight'], { lr_scale: 0.3, weight_decay: 0.5 }],
         [['^lemma_decoder\\.'], $.lemma_optimizer],
       ],
     },
