@@ -20,8 +20,9 @@ def fill_columns(
     rows = list(chain.from_iterable(sentence.words for sentence in sentences))
     existing = [given_in(row, analyzer.scheme) for row in rows] if keep_existing else []
     analyses = analyzer.analyze_flat([row[FORM] for row in rows], _lengths(sentences), existing, top)
-    for column in analyzer.columns if analyses else []:
-        assert analyses is not None
+    if analyses is None:
+        return None
+    for column in analyzer.columns:
         # UD has no blank part of speech; X is its value for a word that fits no other.
         missing = "X" if column == UPOS else BLANK
         values = analyses.lemmas if column == LEMMA else map(attrgetter(_FIELDS[column]), analyses.tags)

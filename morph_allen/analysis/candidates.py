@@ -43,6 +43,10 @@ class _Bundles(NamedTuple):
     probabilities: np.ndarray
     given_lemmas: np.ndarray
 
+    @classmethod
+    def predicted(cls, rows: np.ndarray, bundles: np.ndarray, probabilities: np.ndarray) -> "_Bundles":
+        return cls(rows, bundles, probabilities, np.empty(len(rows), object))
+
 
 class CandidateFinder:
     def __init__(
@@ -94,7 +98,7 @@ class CandidateFinder:
     def _bundles(self, words: State, is_given: np.ndarray) -> _Bundles:
         network, alphabet, count = self._network, self._network.tag_alphabet, len(is_given)
         if alphabet is None:
-            return _Bundles(np.arange(count), objects([EMPTY_BUNDLE] * count), np.ones(count), np.empty(count, object))
+            return _Bundles.predicted(np.arange(count), objects([EMPTY_BUNDLE] * count), np.ones(count))
         widths = np.where(is_given, _BEAM_FOR_GIVENS, self._settings.bundle_beam)
         margins = np.where(is_given, _MARGIN_FOR_GIVENS, self._settings.bundle_margin)
         steps = np.full(count, _MOST_LABELS)
@@ -103,13 +107,13 @@ class CandidateFinder:
             (rows, objects(alphabet.decode(symbols.T.tolist())), np.exp(scores, dtype=float))
             for rows, scores, symbols in groups
         ]
-        if len(groups) == 1 and alphabet.ends == alphabet.size:
-            return _Bundles(*parts[0], np.empty(len(parts[0][0]), object))
+        if alphabet.ends == alphabet.size:  # Every symbol ends a sequence, so one step finished every word.
+            return _Bundles.predicted(*parts[0])
         unfinished = np.setdiff1d(np.arange(count), np.concatenate([group.owners for group in groups]))
         columns = _joined([*parts, (unfinished, objects([EMPTY_BUNDLE] * len(unfinished)), np.zeros(len(unfinished)))])
         if (kept := within_widths(columns[0], columns[2], widths)) is not None:
             columns = [column[kept] for column in columns]
-        return _Bundles._make([*columns, np.empty(len(columns[0]), object)])
+        return _Bundles.predicted(*columns)
 
     def _obey(self, batch: Batch, found: _Bundles, is_given: np.ndarray, givens: Givens) -> _Bundles:
         """Keeps what fits the givens. `is_given` marks the candidates that they apply to."""

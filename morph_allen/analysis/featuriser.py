@@ -60,16 +60,15 @@ class Featuriser:
 
     def lemma_inputs(self, forms: list[str], bundles: list[Bundle], treebanks: list[int]) -> Arrays:
         """The spellings, with the `labels` of each form's bundle and its treebank."""
-        spellings = self._spellings(forms, self._lower(forms))
+        spellings = self._spellings(forms, _code_points(self._lower(forms)))
         return spellings | {"labels": self._label_rows(bundles), "treebanks": np.array(treebanks, dtype=np.int64)}
 
     def forms(self, forms: list[str]) -> Arrays:
         """The spellings, with `prefixes`, `suffixes`, `words` and `shapes`."""
         words = self._lower(forms)
-        arrays = self._spellings(forms, words)
-        lengths = arrays["lengths"]
         code_points = _code_points(words)
-        capitals = arrays["capitals"]
+        arrays = self._spellings(forms, code_points)
+        lengths, capitals = arrays["lengths"], arrays["capitals"]
         case = capitals[:, 0] + 2 * (capitals.sum(1) > capitals[:, 0])
         kind = np.array([0 if w.isalpha() else 1 if w.isdigit() else 2 if w[0].isalnum() else 3 for w in words])
         length = _CASE_SHAPES * _KIND_SHAPES + np.minimum(lengths, _LENGTH_SHAPES - 1)
@@ -86,15 +85,14 @@ class Featuriser:
         width = max(1, *map(len, ids))
         return np.array([row + [0] * (width - len(row)) for row in ids], dtype=np.int64)[positions]
 
-    def _spellings(self, forms: list[str], words: list[str]) -> Arrays:
+    def _spellings(self, forms: list[str], lowered: np.ndarray) -> Arrays:
         """Lower-case `characters` with an end mark, which of them were `capitals`, and `lengths` without the mark."""
         lengths = each(len, forms, np.int64)
         inside = np.arange(lengths.max() + 1) < lengths[:, None]
-        written, lowered = _code_points(forms), _code_points(words)
         characters, capitals = np.zeros((2, *inside.shape), dtype=np.int64)
         characters[inside] = self._characters.take(lowered, mode="clip")
         characters[np.arange(len(forms)), lengths] = END_OF_WORD
-        capitals[inside] = written != lowered
+        capitals[inside] = _code_points(forms) != lowered
         return {"characters": characters, "capitals": capitals, "lengths": lengths}
 
 

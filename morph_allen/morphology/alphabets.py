@@ -5,7 +5,6 @@ together, from `steps`: a list for each step, with each sequence's symbol.
 """
 
 from collections.abc import Callable
-from functools import partial
 from typing import Protocol
 
 from morph_allen.morphology.edits import EditAlphabet, Steps
@@ -89,12 +88,9 @@ class CharacterAlphabet:
         return "".join(self._characters[symbol - 1] for symbol in symbols[:-1])
 
 
-def edit_alphabet(inventory: Inventory, name: str) -> EditAlphabet:
-    return EditAlphabet(inventory.characters, inventory.casing, inventory.endings if name != "edits" else [])
-
-
 TAG_ALPHABETS: dict[str, Callable[[Inventory], TagAlphabet]] = {"bundles": BundleAlphabet, "features": FeatureAlphabet}
-LEMMA_ALPHABETS: dict[str, Callable[[Inventory], LemmaAlphabet]] = {
-    "characters": CharacterAlphabet,
-    **{name: partial(edit_alphabet, name=name) for name in ("edits", "edits_and_endings")},
+EDIT_ALPHABETS: dict[str, Callable[[Inventory], EditAlphabet]] = {
+    "edits": lambda inventory: EditAlphabet(inventory.characters, inventory.casing),
+    "edits_and_endings": lambda inventory: EditAlphabet(inventory.characters, inventory.casing, inventory.endings),
 }
+LEMMA_ALPHABETS: dict[str, Callable[[Inventory], LemmaAlphabet]] = {"characters": CharacterAlphabet, **EDIT_ALPHABETS}

@@ -10,7 +10,7 @@ from morph_allen.modules.lemma_decoders.ending_scores import EndingScores
 from morph_allen.modules.lemma_decoders.lemma_decoder import BundleEncoder, LemmaDecoder
 from morph_allen.modules.token_embedders.characters import CharacterEmbedding
 from morph_allen.modules.token_embedders.embedder import Tensors
-from morph_allen.morphology.alphabets import edit_alphabet
+from morph_allen.morphology.alphabets import EDIT_ALPHABETS
 from morph_allen.morphology.inventory import Inventory
 
 
@@ -29,7 +29,7 @@ class EditDecoder(LemmaDecoder):
         label_smoothing: float,
     ) -> None:
         super().__init__(inventory, label_smoothing=label_smoothing)
-        alphabet = edit_alphabet(inventory, self.alphabet)
+        alphabet = EDIT_ALPHABETS[self.alphabet](inventory)
         self._first_move = alphabet.first_move
         self._bundle_encoder = BundleEncoder(inventory, embedding_dim)
         self._treebanks = torch.nn.Embedding(len(inventory.treebanks), embedding_dim, padding_idx=0)

@@ -17,7 +17,7 @@ _LAST_CHARACTERS = 8
 class WindowEditDecoder(EditDecoder):
     """Reads the form through a window of `width` characters, and finishes most lemmas with one common ending.
 
-    It is several times faster than `edits`, and a little less accurate.
+    It is faster than `edits`, and a little less accurate.
     """
 
     alphabet = "edits_and_endings"
