@@ -17,7 +17,7 @@ from morph_allen.corpus import conllu
 from morph_allen.corpus.sentence import FEATS, LEMMA, MISC
 from morph_allen.errors import InputError, reported
 from morph_allen.experiments.pairing import rank_donors
-from morph_allen.experiments.sweep import Experiment, find_treebanks, results_of
+from morph_allen.experiments.runs import Experiment, find_treebanks, results_of
 from morph_allen.experiments.table import markdown
 
 GROUPS = {

@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from morph_allen.experiments.sweep import Experiment, find_treebanks, results_of
+from morph_allen.experiments.runs import Experiment, find_treebanks, results_of
 from morph_allen.experiments.table import results_table
 
 DONORS = {"lt_hse": "lv_lvtb", "be_hse": "ru_gsd"}

@@ -11,12 +11,12 @@ from collections import Counter
 from pathlib import Path
 
 import morph_allen
-from morph_allen.analysis import archive
-from morph_allen.analysis.pipeline import Pipeline
+from morph_allen.annotating.pipeline import Pipeline
+from morph_allen.archive import members
 from morph_allen.corpus import conllu
 from morph_allen.corpus.files import Block
+from morph_allen.modules.pretrained_files.vector_formats import converted
 from morph_allen.modules.pretrained_files.vector_table import VectorTable
-from morph_allen.modules.pretrained_files.word_vectors import converted
 from morph_allen.morphology.user_lexicon import read_user_lexicon
 from morph_allen.scoring.comparison import score_files
 
@@ -57,7 +57,7 @@ def targets(folder: Path) -> dict:
     def read_archive(path: Path) -> None:
         (folder / "packed").write_bytes(gzip.compress(path.read_bytes(), 0))
         with tempfile.TemporaryDirectory(dir=folder) as target:
-            archive.unpack(folder / "packed", target)
+            members.unpack(folder / "packed", target)
 
     sample = ["Çocuklar dün (bahçede) kitap okudu. O gitti!\n\nBen de.".encode()]
     return {

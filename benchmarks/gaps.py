@@ -5,7 +5,7 @@ from pathlib import Path
 
 from morph_allen.corpus import conllu
 from morph_allen.corpus.sentence import BLANK, FEATS, LEMMA
-from morph_allen.experiments.sweep import Experiment, find_treebanks, results_of
+from morph_allen.experiments.runs import Experiment, find_treebanks, results_of
 from morph_allen.experiments.table import results_table
 
 if __name__ == "__main__":

@@ -1,12 +1,12 @@
 """Opens a trained model: on ONNX Runtime if it was exported, and on torch if not."""
 
-from morph_allen.analysis import archive
 from morph_allen.analysis.analyzer import Analyzer
-from morph_allen.analysis.manifest import MANIFEST_NAME, Manifest
-from morph_allen.analysis.network import Network
-from morph_allen.analysis.onnx_network import GRAPH_FOLDER, OnnxNetwork
+from morph_allen.archive import members
+from morph_allen.archive.manifest import MANIFEST_NAME, Manifest
 from morph_allen.corpus.files import PathLike
 from morph_allen.errors import InputError
+from morph_allen.network.onnx_network import GRAPH_FOLDER, OnnxNetwork
+from morph_allen.network.protocol import Network
 
 
 def load(
@@ -17,10 +17,10 @@ def load(
     `treebank` chooses among those that the model was trained on, and `lexicon` names a file of the user's own
     entries. `threads` limits the cores that torch uses, for a model that runs on torch.
     """
-    files = archive.read_members(model, (MANIFEST_NAME, GRAPH_FOLDER), needed=GRAPH_FOLDER)
+    files = members.read_members(model, (MANIFEST_NAME, GRAPH_FOLDER), needed=GRAPH_FOLDER)
     if files is None:
         return Analyzer(*_on_torch(model, threads), treebank, lexicon)
-    with archive.damage_reported(model, Exception):
+    with members.damage_reported(model, Exception):
         manifest = Manifest.parse(files[MANIFEST_NAME])
         network = OnnxNetwork(files, manifest.inventory, manifest.exported or {})
         Analyzer(network, manifest).analyze(["check"])

@@ -7,14 +7,14 @@ from itertools import accumulate, pairwise, repeat
 
 import numpy as np
 
-from morph_allen.analysis.calibration import Evidence
-from morph_allen.analysis.candidates import Candidates
-from morph_allen.analysis.manifest import Manifest
-from morph_allen.analysis.network import Network
-from morph_allen.analysis.search import best_of_each
 from morph_allen.analysis.word import Word
+from morph_allen.archive.manifest import Manifest
+from morph_allen.decoding.beam_search import best_of_each
+from morph_allen.decoding.calibration import Evidence
+from morph_allen.decoding.candidates import Candidates
 from morph_allen.morphology.lexicon import Lexicon
 from morph_allen.morphology.schemes import Tags
+from morph_allen.network.protocol import Network
 
 
 class Analyses:

@@ -7,20 +7,20 @@ from functools import cached_property
 from itertools import chain
 
 from morph_allen.analysis.analyses import Analyses, by_sentence, spans
-from morph_allen.analysis.batching import chunks
-from morph_allen.analysis.candidates import CandidateFinder, Candidates, Givens
-from morph_allen.analysis.manifest import Manifest
-from morph_allen.analysis.network import Network
 from morph_allen.analysis.word import Word
+from morph_allen.archive.manifest import Manifest
 from morph_allen.corpus import limits
 from morph_allen.corpus.files import PathLike
 from morph_allen.corpus.sentence import LEMMA
 from morph_allen.corpus.text import TextSplitter
+from morph_allen.decoding.candidates import CandidateFinder, Candidates, Givens
 from morph_allen.errors import InputError, unknown_name
 from morph_allen.morphology.casing import Recaser
 from morph_allen.morphology.forms import normalised
 from morph_allen.morphology.givens import Given, narrowed
 from morph_allen.morphology.user_lexicon import read_user_lexicon
+from morph_allen.network.batching import chunks
+from morph_allen.network.protocol import Network
 
 MOST_ANALYSES = 20
 _CHUNK_WORDS = 16_000

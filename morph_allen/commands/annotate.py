@@ -10,8 +10,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from morph_allen.analysis.output import FORMATS
-from morph_allen.analysis.pipeline import READERS, Pipeline
+from morph_allen.annotating.output import FORMATS
+from morph_allen.annotating.pipeline import READERS, Pipeline
 from morph_allen.commands.options import add_model, import_spacy_alone, include_packages, positive
 from morph_allen.corpus import files
 from morph_allen.corpus.files import STANDARD_STREAM

@@ -9,7 +9,7 @@ from morph_allen import recipes
 from morph_allen.commands.options import add_include_package, positive
 from morph_allen.corpus import files
 from morph_allen.errors import InputError
-from morph_allen.experiments.sweep import Experiment, find_treebanks, results_of
+from morph_allen.experiments.runs import Experiment, find_treebanks, results_of
 from morph_allen.experiments.table import results_table
 
 

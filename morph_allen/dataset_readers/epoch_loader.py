@@ -10,8 +10,8 @@ import torch
 from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, Vocabulary
 
-from morph_allen.analysis.batching import WINDOW
 from morph_allen.morphology.treebank import Example, count_words
+from morph_allen.network.batching import WINDOW
 
 
 @DataLoader.register("epochs")

@@ -4,7 +4,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from morph_allen.experiments.sweep import Experiment
+from morph_allen.experiments.runs import Experiment
 
 _COLUMNS = {"lemma_accuracy": "lemma", "lemma_levenshtein": "distance", "bundle_accuracy": "bundle", "feature_f1": "F1"}
 

@@ -13,9 +13,9 @@ from overrides import overrides
 
 from morph_allen.analysis.analyzer import Analyzer
 from morph_allen.analysis.annotation import annotate
-from morph_allen.analysis.manifest import MANIFEST_NAME, Manifest
-from morph_allen.analysis.settings import SearchSettings
+from morph_allen.archive.manifest import MANIFEST_NAME, Manifest
 from morph_allen.corpus.sentence import FEATS, LEMMA, Sentence
+from morph_allen.decoding.settings import SearchSettings
 from morph_allen.models.losses import GoldWord, lemma_loss, tag_loss
 from morph_allen.models.torch_network import TorchNetwork
 from morph_allen.modules.encoders.encoder import Encoder

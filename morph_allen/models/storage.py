@@ -13,13 +13,13 @@ from allennlp.common import Params
 from allennlp.common.params import parse_overrides, with_overrides
 from safetensors.torch import save_file
 
-from morph_allen.analysis import archive
-from morph_allen.analysis.manifest import MANIFEST_NAME
-from morph_allen.analysis.onnx_network import GRAPH_FOLDER
+from morph_allen.archive import members
+from morph_allen.archive.manifest import MANIFEST_NAME
 from morph_allen.corpus import files
 from morph_allen.errors import InputError, describe
 from morph_allen.modules.assets import ASSETS
 from morph_allen.modules.stored_config import read_stored_config
+from morph_allen.network.onnx_network import GRAPH_FOLDER
 
 
 class _AnonymousTar(tarfile.TarFile):
@@ -36,9 +36,9 @@ def new_archive(path: files.PathLike, run: files.PathLike, weights: files.PathLi
     """Yields the archive for AllenNLP's own files to be added. What annotating needs comes first."""
     # Weights hardly compress, and unpacking them would be most of the time that a start takes.
     with files.replacing(path) as partial, _AnonymousTar.open(partial, "w:gz", compresslevel=0) as tar:
-        statement = tarfile.TarInfo(archive.FORMAT_NAME)
-        statement.size = len(archive.format_statement())
-        tar.addfile(statement, io.BytesIO(archive.format_statement()))
+        statement = tarfile.TarInfo(members.FORMAT_NAME)
+        statement.size = len(members.format_statement())
+        tar.addfile(statement, io.BytesIO(members.format_statement()))
         for name in (MANIFEST_NAME, GRAPH_FOLDER):
             if Path(run, name).exists():
                 tar.add(Path(run, name), name)

@@ -6,11 +6,8 @@ from itertools import chain
 import numpy as np
 import torch
 
-from morph_allen.analysis.columns import numbered_distinct
-from morph_allen.analysis.featuriser import Arrays, Featuriser, sentence_layout
-from morph_allen.analysis.lemmatizer import Lemmatizer
-from morph_allen.analysis.manifest import Manifest
-from morph_allen.analysis.network import State
+from morph_allen.archive.manifest import Manifest
+from morph_allen.decoding.lemmatizer import Lemmatizer
 from morph_allen.modules.decoder import Decoder
 from morph_allen.modules.encoders.encoder import EncodedWords, Encoder, SentenceBatch
 from morph_allen.modules.lemma_decoders.lemma_decoder import LemmaDecoder
@@ -18,6 +15,9 @@ from morph_allen.modules.tag_decoders.tag_decoder import TagDecoder
 from morph_allen.modules.token_embedders.embedder import Tensors
 from morph_allen.morphology.alphabets import LEMMA_ALPHABETS, TAG_ALPHABETS
 from morph_allen.morphology.schemes import EMPTY_BUNDLE, Bundle
+from morph_allen.network.arrays import numbered_distinct
+from morph_allen.network.featuriser import Arrays, Featuriser, sentence_layout
+from morph_allen.network.protocol import State
 
 
 class TorchNetwork:

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from morph_allen.analysis.archive import FORMAT_NAME
+from morph_allen.archive.members import FORMAT_NAME
 
 ASSETS = "assets"
 

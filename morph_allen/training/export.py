@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from morph_allen.analysis.network import Network, State
-from morph_allen.analysis.onnx_network import GRAPH_FOLDER, OUTPUT_PREFIX, OnnxNetwork, graph_name
 from morph_allen.models.morph_model import MorphModel
 from morph_allen.modules.decoder import IMPOSSIBLE, Decoder
 from morph_allen.modules.token_embedders.embedder import Tensors
 from morph_allen.morphology.forms import clipped
+from morph_allen.network.onnx_network import GRAPH_FOLDER, OUTPUT_PREFIX, OnnxNetwork, graph_name
+from morph_allen.network.protocol import Network, State
 
 _TRACED_SENTENCES = [["Ab", "cde", "f"], ["ghij", "."]]
 _TOLERANCE = 1e-4

@@ -14,7 +14,7 @@ from allennlp.common.params import parse_overrides
 from allennlp.common.plugins import import_plugins
 
 from morph_allen import recipes
-from morph_allen.analysis.archive import ARCHIVE_NAME
+from morph_allen.archive.members import ARCHIVE_NAME
 from morph_allen.errors import InputError
 from morph_allen.training.run_folder import is_run_of, read_params, refuse_finished
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from allennlp.common import Params
 from filelock import FileLock, Timeout
 
-from morph_allen.analysis.archive import ARCHIVE_NAME
+from morph_allen.archive.members import ARCHIVE_NAME
 from morph_allen.corpus.files import PathLike
 from morph_allen.errors import InputError
 from morph_allen.modules.stored_config import for_loading

@@ -16,14 +16,14 @@ from allennlp.models import Model
 from allennlp.nn.parallel import DdpAccelerator, TorchDdpAccelerator
 from allennlp.training import Trainer
 
-from morph_allen.analysis.manifest import Manifest
+from morph_allen.archive.manifest import Manifest
 from morph_allen.corpus.text import TextRules, language_of
 from morph_allen.models.morph_model import MorphModel
 from morph_allen.modules.token_embedders.embedder import SentenceEmbedder
 from morph_allen.morphology.forms import clipped
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.scoring.metrics import Scorer
-from morph_allen.training.calibration import EarlyCalibration, calibrate
+from morph_allen.training.confidence_fitting import EarlyCalibration, calibrate
 from morph_allen.training.data import TrainingData
 from morph_allen.training.progress import Progress
 from morph_allen.training.trainer import ResumableTrainer, Stopping

@@ -15,11 +15,11 @@ from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
 from morph_allen.analysis.analyzer import Analyzer
-from morph_allen.analysis.attention import attention_maps
 from morph_allen.analysis.requests import Request, answer, sentence_json
 from morph_allen.corpus import limits
 from morph_allen.errors import InputError
 from morph_allen.morphology.glossary import spelt_out
+from morph_allen.web.attention import attention_maps
 
 MOST_WAITING = 64
 

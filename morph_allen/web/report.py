@@ -69,10 +69,10 @@ def _counts_in_file(path: str, scheme: Scheme) -> Mapping[str, int]:
 
 
 def _counts_in_model(model: str) -> Mapping[str, int]:
-    from morph_allen.analysis import archive
-    from morph_allen.analysis.manifest import MANIFEST_NAME, Manifest
+    from morph_allen.archive import members
+    from morph_allen.archive.manifest import MANIFEST_NAME, Manifest
 
-    with archive.damage_reported(model, Exception):
-        stored = archive.read_members(model, (MANIFEST_NAME,), needed=MANIFEST_NAME) or {}
+    with members.damage_reported(model, Exception):
+        stored = members.read_members(model, (MANIFEST_NAME,), needed=MANIFEST_NAME) or {}
         lexicon = Manifest.parse(stored[MANIFEST_NAME]).lexicons[0]
     return {form: lexicon.bundle_count(form) for form in lexicon.form_counts()}

@@ -10,12 +10,13 @@ from support import CASES, DEV, TEST, assert_same_analyses, forms_of
 
 import morph_allen
 from morph_allen import InputError
-from morph_allen.analysis import lemmatizer, onnx_network
 from morph_allen.analysis.annotation import annotate
-from morph_allen.analysis.output import as_conllu
+from morph_allen.annotating.output import as_conllu
 from morph_allen.corpus import conllu
 from morph_allen.corpus.files import Block
 from morph_allen.corpus.sentence import Sentence
+from morph_allen.decoding import lemmatizer
+from morph_allen.network import onnx_network
 
 SENTENCES = forms_of(DEV) + forms_of(TEST)
 FORMS = st.text(st.characters(exclude_characters='\t\n\r\0"', exclude_categories=["Cs"]), min_size=1, max_size=80)

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morph_allen.analysis.featuriser import Featuriser
-from morph_allen.analysis.row_cache import RowCache
 from morph_allen.morphology.inventory import AFFIX_LENGTHS
+from morph_allen.network.featuriser import Featuriser
+from morph_allen.network.row_cache import RowCache
 
 WORDS = st.lists(st.text("adeiklmnrıü😀", min_size=1, max_size=9), min_size=1, max_size=8)
 

@@ -3,9 +3,9 @@ import itertools
 import numpy as np
 import pytest
 
-from morph_allen.analysis.batching import WINDOW, batches
-from morph_allen.analysis.calibration import Calibration, Evidence
-from morph_allen.analysis.search import best_of_each, search, within_widths
+from morph_allen.decoding.beam_search import best_of_each, search, within_widths
+from morph_allen.decoding.calibration import Calibration, Evidence
+from morph_allen.network.batching import WINDOW, batches
 
 # For each of 6 words, the log-probability of each of 3 symbols after each symbol. Symbol 0 ends a sequence.
 TABLES = np.log(np.random.default_rng(0).dirichlet([2, 2, 2], size=(6, 3))).astype(np.float32)

@@ -13,7 +13,7 @@ from support import FIXTURES, TEST, forms_of
 import morph_allen
 import morph_allen.plugin
 from morph_allen import InputError
-from morph_allen.analysis.archive import FORMAT_VERSION
+from morph_allen.archive.members import FORMAT_VERSION
 from morph_allen.corpus import limits
 
 STORED = FIXTURES / "format-1" / "model.tar.gz"

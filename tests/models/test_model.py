@@ -9,7 +9,7 @@ from support import CASES, DEV, TEST, assert_same_analyses, forms_of, run
 
 import morph_allen
 import morph_allen.plugin
-from morph_allen.analysis.onnx_network import OnnxNetwork
+from morph_allen.network.onnx_network import OnnxNetwork
 from morph_allen.scoring.metrics import TITLES
 
 

@@ -1,7 +1,7 @@
 import torch
 
-from morph_allen.analysis.featuriser import Featuriser
 from morph_allen.modules.encoders.forgetting import Forgetting
+from morph_allen.network.featuriser import Featuriser
 
 
 def test_a_word_is_hidden_before_its_commoner_suffixes_and_only_in_training(analyzer):

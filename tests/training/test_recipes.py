@@ -11,7 +11,7 @@ from support import DEV, ENGLISH, TRAIN, forms_of, head, shared, train
 import morph_allen
 import morph_allen.plugin
 from morph_allen import InputError, recipes
-from morph_allen.analysis.onnx_network import OnnxNetwork
+from morph_allen.network.onnx_network import OnnxNetwork
 
 
 @pytest.fixture(scope="module")

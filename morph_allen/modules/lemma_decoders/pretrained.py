@@ -9,8 +9,8 @@ from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from safetensors.torch import load_file
 
-from morph_allen.analysis import archive
-from morph_allen.analysis.manifest import MANIFEST_NAME, Manifest
+from morph_allen.archive import members
+from morph_allen.archive.manifest import MANIFEST_NAME, Manifest
 from morph_allen.modules.assets import asset_folder, is_loading
 from morph_allen.modules.encoders.encoder import EncodedWords
 from morph_allen.modules.lemma_decoders.lemma_decoder import LemmaDecoder
@@ -54,7 +54,7 @@ class PretrainedLemmaDecoder(LemmaDecoder):
 def _import(path: str, folder: Path) -> Tensors:
     """Copies the description of the model at `path` into `folder`, and returns its lemma decoder's weights."""
     with tempfile.TemporaryDirectory() as unpacked:
-        archive.unpack(path, unpacked)
+        members.unpack(path, unpacked)
         folder.mkdir(parents=True, exist_ok=True)
         for name in (MANIFEST_NAME, "config.json"):
             shutil.copy(Path(unpacked, name), folder)

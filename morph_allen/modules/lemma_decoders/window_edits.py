@@ -2,12 +2,12 @@
 
 import torch
 
-from morph_allen.analysis.featuriser import PADDING
-from morph_allen.modules.lemma_decoders.edits import EditDecoder
+from morph_allen.modules.lemma_decoders.edit_decoders import EditDecoder
 from morph_allen.modules.lemma_decoders.lemma_decoder import LemmaDecoder
 from morph_allen.modules.token_embedders.characters import CharacterEmbedding, windows
 from morph_allen.modules.token_embedders.embedder import Tensors
 from morph_allen.morphology.inventory import Inventory
+from morph_allen.network.featuriser import PADDING
 
 _FARTHEST = 15
 _LAST_CHARACTERS = 8

@@ -5,9 +5,9 @@ from allennlp.common import FromParams
 from allennlp.modules import Seq2SeqEncoder, TokenEmbedder
 from allennlp.nn import util
 
-from morph_allen.analysis.featuriser import END_OF_WORD, FIRST_CHARACTER, PADDING, UNKNOWN_CHARACTER
 from morph_allen.modules.token_embedders.embedder import FormEmbedder, Tensors, dropped
 from morph_allen.morphology.inventory import Inventory
+from morph_allen.network.featuriser import END_OF_WORD, FIRST_CHARACTER, PADDING, UNKNOWN_CHARACTER
 
 
 class CharacterEmbedding(torch.nn.Module):

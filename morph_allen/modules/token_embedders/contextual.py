@@ -5,8 +5,8 @@ import sys
 import torch
 from tqdm import tqdm
 
-from morph_allen.analysis.batching import chunks
 from morph_allen.modules.token_embedders.embedder import SentenceEmbedder
+from morph_allen.network.batching import chunks
 
 _BATCH_WORDS = 600
 _SENTENCES_FOR_STATISTICS = 500

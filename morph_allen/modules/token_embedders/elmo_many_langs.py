@@ -8,11 +8,11 @@ import torch
 from allennlp.modules import Highway, TokenEmbedder
 from allennlp.modules.elmo_lstm import ElmoLstm
 
-from morph_allen.analysis.featuriser import numbered_distinct, sentence_layout
 from morph_allen.modules.assets import asset_folder, is_loading
 from morph_allen.modules.pretrained_files.kinds import faults_named
 from morph_allen.modules.token_embedders.contextual import ContextualEmbedder
 from morph_allen.modules.token_embedders.embedder import Tensors
+from morph_allen.network.featuriser import numbered_distinct, sentence_layout
 
 _SENTENCE_MARKS = ("<bos>", "<eos>")
 # The published models' values for what the weights' shapes do not show. A config in the folder overrides them.

@@ -9,7 +9,7 @@ from allennlp.modules import TokenEmbedder
 from allennlp.modules.text_field_embedders import BasicTextFieldEmbedder
 from allennlp.nn import util
 
-from morph_allen.analysis.manifest import Manifest
+from morph_allen.archive.manifest import Manifest
 from morph_allen.modules.assets import is_loading
 from morph_allen.modules.token_embedders.embedder import SentenceEmbedder
 

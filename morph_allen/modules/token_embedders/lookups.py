@@ -3,9 +3,9 @@
 import torch
 from allennlp.modules import TokenEmbedder
 
-from morph_allen.analysis.featuriser import NUM_SHAPES
 from morph_allen.modules.token_embedders.embedder import FormEmbedder, SentenceEmbedder, Tensors, dropped
 from morph_allen.morphology.inventory import Inventory
+from morph_allen.network.featuriser import NUM_SHAPES
 
 
 def _table(size: int, dim: int, scale: float, padding_idx: int | None = None) -> torch.nn.Embedding:

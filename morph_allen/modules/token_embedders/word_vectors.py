@@ -7,8 +7,8 @@ from allennlp.modules import TokenEmbedder
 
 from morph_allen.errors import InputError
 from morph_allen.modules.assets import asset_folder, is_loading
+from morph_allen.modules.pretrained_files.vector_formats import converted
 from morph_allen.modules.pretrained_files.vector_table import VectorTable
-from morph_allen.modules.pretrained_files.word_vectors import converted
 from morph_allen.modules.token_embedders.embedder import SentenceEmbedder
 
 

@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from morph_allen.analysis.archive import ARCHIVE_NAME
+from morph_allen.archive.members import ARCHIVE_NAME
 from morph_allen.corpus import conllu, files
 from morph_allen.errors import InputError, import_extra, unknown_name
 from morph_allen.scoring.comparison import score_files

@@ -5,9 +5,9 @@ from itertools import repeat
 
 import numpy as np
 
-from morph_allen.analysis.columns import each, numbered_distinct
 from morph_allen.morphology.inventory import AFFIX_LENGTHS, Inventory
 from morph_allen.morphology.schemes import Bundle, labels_of
+from morph_allen.network.arrays import each, numbered_distinct
 
 Arrays = dict[str, np.ndarray]
 

@@ -13,13 +13,13 @@ from typing import Any
 
 from morph_allen.analysis.analyzer import Analyzer
 from morph_allen.analysis.annotation import annotate, fill_columns
-from morph_allen.analysis.onnx_network import OnnxNetwork
-from morph_allen.analysis.output import FORMATS
+from morph_allen.annotating.output import FORMATS
 from morph_allen.corpus import conllu, files, text, tokens
 from morph_allen.corpus.files import Block
 from morph_allen.corpus.sentence import Sentence
 from morph_allen.errors import InputError
 from morph_allen.morphology.schemes import recognise
+from morph_allen.network.onnx_network import OnnxNetwork
 
 READERS = {"conllu": conllu.blocks, "text": text.blocks, "tokens": tokens.blocks}
 

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morph_allen.analysis.batching import Batch, batches
-from morph_allen.analysis.columns import objects
-from morph_allen.analysis.lemmatizer import Lemmas, Lemmatizer
-from morph_allen.analysis.network import Network, State, select
-from morph_allen.analysis.search import search, within_widths
-from morph_allen.analysis.settings import SearchSettings
+from morph_allen.decoding.beam_search import search, within_widths
+from morph_allen.decoding.lemmatizer import Lemmas, Lemmatizer
+from morph_allen.decoding.settings import SearchSettings
 from morph_allen.morphology.forms import clipped
 from morph_allen.morphology.givens import Given
 from morph_allen.morphology.lexicon import Lexicon
 from morph_allen.morphology.schemes import EMPTY_BUNDLE, Bundle, Scheme, labels_of
+from morph_allen.network.arrays import objects
+from morph_allen.network.batching import Batch, batches
+from morph_allen.network.protocol import Network, State, select
 
 Givens = Mapping[int, Sequence[Given]]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morph_allen.analysis.network import State, select
+from morph_allen.network.protocol import State, select
 
 Step = Callable[[State, np.ndarray], tuple[np.ndarray, State]]
 

@@ -7,13 +7,13 @@ from itertools import chain
 import numpy as np
 import onnxruntime
 
-from morph_allen.analysis.columns import each, objects
-from morph_allen.analysis.featuriser import Arrays, Featuriser, sentence_layout
-from morph_allen.analysis.network import State
-from morph_allen.analysis.row_cache import RowCache
 from morph_allen.morphology.alphabets import LEMMA_ALPHABETS, TAG_ALPHABETS
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.schemes import Bundle
+from morph_allen.network.arrays import each, objects
+from morph_allen.network.featuriser import Arrays, Featuriser, sentence_layout
+from morph_allen.network.protocol import State
+from morph_allen.network.row_cache import RowCache
 
 GRAPH_FOLDER = "network"
 OUTPUT_PREFIX = "out_"

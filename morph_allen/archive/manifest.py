@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from morph_allen.analysis.calibration import Calibration
-from morph_allen.analysis.settings import SearchSettings
 from morph_allen.corpus import files
 from morph_allen.corpus.text import TextRules
+from morph_allen.decoding.calibration import Calibration
+from morph_allen.decoding.settings import SearchSettings
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.lexicon import Lexicon
 

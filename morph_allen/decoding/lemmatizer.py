@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morph_allen.analysis.columns import each, objects
-from morph_allen.analysis.network import Network, State, select
-from morph_allen.analysis.row_cache import RowCache
-from morph_allen.analysis.search import Hypotheses, best_of_each, search
-from morph_allen.analysis.settings import SearchSettings
 from morph_allen.corpus.sentence import BLANK
+from morph_allen.decoding.beam_search import Hypotheses, best_of_each, search
+from morph_allen.decoding.settings import SearchSettings
 from morph_allen.morphology.forms import LONGEST_FORM, addresses_in
 from morph_allen.morphology.lexicon import Lexicon
 from morph_allen.morphology.schemes import Bundle
+from morph_allen.network.arrays import each, objects
+from morph_allen.network.protocol import Network, State, select
+from morph_allen.network.row_cache import RowCache
 
 _CACHED_PAIRS = 40_000
 _CACHED_CHARACTERS = 2_000_000

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from allennlp.training import TrainerCallback
 
-from morph_allen.analysis.batching import chunks
-from morph_allen.analysis.calibration import Calibration, Evidence
+from morph_allen.decoding.calibration import Calibration, Evidence
 from morph_allen.models.morph_model import MorphModel
 from morph_allen.morphology.forms import normalised
 from morph_allen.morphology.treebank import Example
+from morph_allen.network.batching import chunks
 
 
 def calibrate(model: MorphModel, dev: list[Example]) -> None:

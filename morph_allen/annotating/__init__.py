@@ -1,0 +1,1 @@
+"""Annotating files: blocks, worker processes and where the output goes."""

@@ -1,0 +1,1 @@
+"""What a model's archive holds, and how it is read."""

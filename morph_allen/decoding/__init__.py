@@ -1,0 +1,1 @@
+"""The search for each word's bundles and lemmas, and the confidence in them."""

@@ -1,0 +1,1 @@
+"""What the search asks of a neural network, the arrays that it takes, and its ONNX form."""
