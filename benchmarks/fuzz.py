@@ -11,10 +11,10 @@ from collections import Counter
 from pathlib import Path
 
 import morph_allen
-from morph_allen.annotating.pipeline import Pipeline
+from morph_allen.annotating.pipeline import Options, Pipeline
 from morph_allen.archive import members
 from morph_allen.corpus import conllu
-from morph_allen.corpus.files import Block
+from morph_allen.files.reading import Block
 from morph_allen.modules.pretrained_files.vector_formats import converted
 from morph_allen.modules.pretrained_files.vector_table import VectorTable
 from morph_allen.morphology.user_lexicon import read_user_lexicon
@@ -42,7 +42,7 @@ def targets(folder: Path) -> dict:
 
     def annotating(**options: object):
         def read(path: Path) -> None:
-            for output, _ in Pipeline(analyzer, **options)(str(path)):
+            for output, _ in Pipeline(analyzer, Options(**options))(str(path), "fuzz"):
                 try:
                     conllu.parse(Block("out", 1, 0, output))
                 except morph_allen.InputError as error:

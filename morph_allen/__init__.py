@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from morph_allen.errors import InputError
+from morph_allen.privacy import switch_off_telemetry
 
 if TYPE_CHECKING:
     from morph_allen.analysis.analyzer import Analyzer
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 __all__ = ["Analyzer", "InputError", "Word", "load"]
 
 _MODULES = {"Analyzer": "analysis.analyzer", "Word": "analysis.word", "load": "loading"}
+
+switch_off_telemetry()
 
 
 def __getattr__(name: str) -> Any:

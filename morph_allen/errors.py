@@ -3,6 +3,7 @@
 import difflib
 import importlib
 import os
+import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -56,3 +57,10 @@ def reported(*also: type[Exception]) -> Iterator[None]:
         if os.environ.get("ALLENNLP_DEBUG"):
             raise
         sys.exit(describe(error))
+
+
+def stop_cleanly_on_signals() -> None:
+    """Makes a request to stop, or a closed terminal, act as Ctrl-C does. Under nohup the latter stays ignored."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(stop := getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(stop, signal.default_int_handler)

@@ -7,8 +7,10 @@ from typing import Any
 
 import _jsonnet
 
-from morph_allen.corpus.files import PathLike
+from morph_allen.devices import usable_gpus
 from morph_allen.errors import InputError, unknown_name
+from morph_allen.files.paths import PathLike
+from morph_allen.modules.pretrained_files.kinds import kind_of
 
 _PACKAGE = Path(__file__).parent
 # Installed, the recipes are inside the package. In a checkout they are beside it.
@@ -36,12 +38,15 @@ def locate(recipe: PathLike) -> PathLike:
 
 def evaluate(path: PathLike, variables: Mapping[str, str]) -> dict[str, Any]:
     """Any config can import the recipes by name. An unset variable of ours is the empty string."""
-    import torch
-
-    defaults = dict.fromkeys(VARIABLES, "") | {"NUM_GPUS": str(torch.cuda.device_count())}
+    defaults = dict.fromkeys(VARIABLES, "") | {"NUM_GPUS": str(usable_gpus() if "NUM_GPUS" not in variables else 0)}
     folders = [str(FOLDER), str(FOLDER / "variants"), str(FOLDER.parent)]
+    natives = {"embeddings_kind": (("path",), kind_of)}
     try:
-        config = json.loads(_jsonnet.evaluate_file(str(path), ext_vars=defaults | dict(variables), jpathdir=folders))
+        config = json.loads(
+            _jsonnet.evaluate_file(
+                str(path), ext_vars=defaults | dict(variables), jpathdir=folders, native_callbacks=natives
+            )
+        )
     except RuntimeError as error:
         cause, *trace = str(error).strip().split("\n")
         cause = cause.removeprefix("STATIC ERROR: ").removeprefix("RUNTIME ERROR: ")

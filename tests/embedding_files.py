@@ -20,8 +20,8 @@ def write_polyglot(path):
     return str(path)
 
 
-def write_transformer(folder):
-    """A random BERT with a window of 30 subwords, which are single letters."""
+def write_transformer(folder, kind="bert", **options):
+    """A random model, by default a BERT with a window of 30 subwords, which are single letters."""
     import transformers
 
     pieces = [
@@ -35,7 +35,8 @@ def write_transformer(folder):
     ]
     transformers.BertTokenizer(vocab={piece: number for number, piece in enumerate(pieces)}).save_pretrained(folder)
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2, "num_hidden_layers": 3}
-    transformers.BertModel(
-        transformers.BertConfig(vocab_size=len(pieces), max_position_embeddings=32, **sizes)
-    ).save_pretrained(folder)
+    config = transformers.AutoConfig.for_model(
+        kind, vocab_size=len(pieces), **(options or sizes | {"max_position_embeddings": 32})
+    )
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
     return str(folder)

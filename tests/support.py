@@ -1,8 +1,11 @@
 """Paths, tiny models and command runners that the tests share."""
 
 import json
+import re
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -14,6 +17,8 @@ FIXTURES = ROOT / "fixtures"
 CASES = FIXTURES / "cases"
 TRAIN, DEV, TEST = (str(FIXTURES / f"tr_toy-um-{split}.conllu") for split in ("train", "dev", "test"))
 ENGLISH = str(FIXTURES / "en_toy-um-train.conllu")
+TOY = FIXTURES / "format-2"
+CLEAN = CASES / "clean.conllu"
 BIN = Path(sys.executable).parent
 
 FEW_STEPS = {"trainer.num_epochs": 1, "data_loader.min_batches": 1}
@@ -36,7 +41,7 @@ def train(out, path=TRAIN, overrides=None, **options):
 
 def run(*arguments, program="morph-allen", stdin="", ok=True, **options):
     result = subprocess.run([BIN / program, *map(str, arguments)], input=stdin.encode(), capture_output=True, **options)
-    result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
+    result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode(errors="replace")
     assert "Traceback" not in result.stderr, result.stderr
     assert (result.returncode == 0) == ok, result.stderr
     return result
@@ -86,3 +91,30 @@ def assert_same_analyses(first, second):
     first, second = ([word for words in sentences for word in words] for sentences in (first, second))
     assert [word[:6] for word in first] == [word[:6] for word in second]
     assert [word.confidence for word in first] == pytest.approx([word.confidence for word in second], abs=1e-4)
+
+
+def blanking(*columns):
+    def change(row):
+        for column in columns:
+            row[column] = "_"
+
+    return change
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.01)
+    return found
+
+
+@contextmanager
+def serving(model, *options, **popen_options):
+    """Yields the server's address and its process."""
+    command = [BIN / "morph-allen", "serve", model, "--port=0", *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **popen_options) as process:
+        try:
+            yield re.search(r"http://\S+/", process.stderr.readline())[0], process
+        finally:
+            process.terminate()

@@ -3,8 +3,8 @@ local variables = import 'lib/variables.libsonnet';
 
 (import 'lib/base.libsonnet') + {
   // The paper's vectors have 100 dimensions, or 300 where they come from fastText.
-  local is_fasttext(path) = std.endsWith(path, '.bin') || std.length(std.findSubstr('.vec.', path + '.')) > 0,
-  width:: if std.any(std.map(is_fasttext, variables.embeddings)) then 300 else 100,
+  local kinds = std.set(std.map(std.native('embeddings_kind'), variables.embeddings)),
+  width:: if std.setDiff(kinds, ['word2vec']) == ['fasttext'] then 300 else 100,
   dropout:: 0.4,
 
   model+: {

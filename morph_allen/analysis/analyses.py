@@ -1,9 +1,9 @@
 """The analyses of many words, as columns. What an interface does not ask for is never computed."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections import defaultdict
 from functools import cached_property
-from itertools import accumulate, pairwise, repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,15 +13,20 @@ from morph_allen.decoding.beam_search import best_of_each
 from morph_allen.decoding.calibration import Evidence
 from morph_allen.decoding.candidates import Candidates
 from morph_allen.morphology.lexicon import Lexicon
-from morph_allen.morphology.schemes import Tags
+from morph_allen.morphology.schemes import Bundle
+from morph_allen.network.batching import spans
 from morph_allen.network.protocol import Network
+
+_TINY = 1e-9
+
+
+class _Analysis(NamedTuple):
+    lemma: str
+    bundle: Bundle
 
 
 class Analyses:
-    """Picks each word's bundle, by its own probability and by how well its lemmas are attested.
-
-    `written` has the words as they came, and `forms` as the network saw them.
-    """
+    """Picks each word's best candidate. `written` has the words as they came, and `forms` as the network saw them."""
 
     def __init__(
         self,
@@ -34,21 +39,27 @@ class Analyses:
     ) -> None:
         self._written, self._forms, self._candidates = written, forms, candidates
         self._network, self._manifest, self._lexicon = network, manifest, lexicon
-        self._weights = candidates.probabilities * candidates.lemmas.evidence
-        self._chosen = best_of_each(candidates.owners, self._weights, len(forms))
-        self.lemmas = self._styled(candidates.lemmas.best[self._chosen].tolist())
-        self.tags = list(map(manifest.inventory.scheme.tags, candidates.bundles[self._chosen].tolist()))
+        self._chosen = best_of_each(candidates.owners, candidates.weights(), len(forms))
+        self._lemmas = candidates.lemmas.best[self._chosen].tolist()
+        self.bundles = candidates.bundles[self._chosen].tolist()
+        self.lemmas = list(map(_decomposed, self._lemmas)) if manifest.inventory.decomposed else self._lemmas
+        self.tags = list(map(manifest.inventory.scheme.tags, self.bundles))
 
     @cached_property
     def evidence(self) -> Evidence:
-        (owners, _, probabilities, lemmas), chosen = self._candidates, self._chosen
-        # What the search pruned keeps the weight that it would have had beside the weakest lemma evidence kept.
-        least = np.full(len(chosen), np.inf)
-        np.minimum.at(least, owners, lemmas.evidence)
-        totals = np.bincount(owners, self._weights) + np.maximum(1 - np.bincount(owners, probabilities), 0) * least
-        seen = np.array(self._lexicon.has_each(self._forms))
-        shares = self._weights[chosen] / totals
-        return Evidence(shares, lemmas.probability[chosen], seen, lemmas.in_lexicon[chosen], lemmas.is_known[chosen])
+        candidates, chosen = self._candidates, self._chosen
+        owners, lemmas, weights = candidates.owners, candidates.lemmas, candidates.weights()
+        # What the search pruned or masked keeps the weight that it would have had beside the weakest evidence kept.
+        least_evidence = np.full(len(chosen), np.inf)
+        np.minimum.at(least_evidence, owners, lemmas.evidence)
+        pruned = np.maximum(1 - np.bincount(owners, candidates.probabilities), 0)
+        return Evidence(
+            bundle_probability=weights[chosen] / (np.bincount(owners, weights) + pruned * least_evidence),
+            lemma_probability=lemmas.probability[chosen],
+            seen_form=np.array(self._lexicon.has_each(self._forms)),
+            in_lexicon=lemmas.in_lexicon[chosen],
+            known_lemma=lemmas.is_known[chosen],
+        )
 
     @cached_property
     def words(self) -> list[Word]:
@@ -57,33 +68,24 @@ class Analyses:
             confidences *= calibration.bundle_confidence(self.evidence)
         if self._network.lemma_alphabet:
             confidences *= calibration.lemma_confidence(self.evidence)
-        fields = zip(self._written, self.lemmas, *zip(*self.tags, strict=True), confidences.tolist(), repeat(()))
-        # Built without a Python call for each word.
-        return list(map(tuple.__new__, repeat(Word), fields))
+        features, upos, xpos, feats = zip(*self.tags, strict=True)
+        return list(map(Word, self._written, self.lemmas, features, upos, xpos, feats, confidences.tolist()))
 
     def add_alternatives(self, candidates: Candidates, top: int) -> None:
         """The alternatives share what is left of the best analysis's confidence."""
-        options: list[dict[tuple[str, Tags], float]] = [{} for _ in self._forms]
-        lemmas, tags = candidates.lemmas, map(self._manifest.inventory.scheme.tags, candidates.bundles.tolist())
-        columns = candidates.owners, candidates.probabilities, lemmas.best, lemmas.probability, lemmas.others
-        for tag, owner, probability, best, share, others in zip(tags, *(c.tolist() for c in columns), strict=True):
-            own = options[owner]
-            for lemma, weight in ((best, share), *others):
-                own[lemma, tag] = own.get((lemma, tag), 0.0) + probability * weight
-        chosen = zip(self._candidates.lemmas.best[self._chosen].tolist(), self.tags, strict=True)
-        for position, (word, own, analysis) in enumerate(zip(self.words, options, chosen, strict=True)):
-            rest = 1 - own.pop(analysis, 0.0)
-            if own:
-                scale = (1 - word.confidence) / max(rest, sum(own.values()), 1e-9)
-                ranked = sorted(own, key=own.__getitem__, reverse=True)[: top - 1]
-                styled = zip(self._styled([lemma for lemma, _ in ranked]), ranked, strict=True)
-                others = [Word(word.form, x, *key[1], min(own[key] * scale, word.confidence)) for x, key in styled]
-                self.words[position] = Word(*word[:7], tuple(others))
+        for position, options in enumerate(_options(candidates, len(self._forms))):
+            word = self.words[position]
+            rest = 1 - options.pop(_Analysis(self._lemmas[position], self.bundles[position]), 0.0)
+            scale = (1 - word.confidence) / max(rest, sum(options.values()), _TINY)
+            ranked = sorted(options, key=options.__getitem__, reverse=True)[: top - 1]
+            others = (self._word(word.form, other, min(options[other] * scale, word.confidence)) for other in ranked)
+            self.words[position] = word._replace(alternatives=tuple(others))
 
-    def _styled(self, lemmas: list[str]) -> list[str]:
-        if self._manifest.inventory.decomposed:
-            return [unicodedata.normalize("NFD", lemma) for lemma in lemmas]
-        return lemmas
+    def _word(self, form: str, analysis: _Analysis, confidence: float) -> Word:
+        inventory = self._manifest.inventory
+        lemma = _decomposed(analysis.lemma) if inventory.decomposed else analysis.lemma
+        tags = inventory.scheme.tags(analysis.bundle)
+        return Word(form, lemma, tags.features, tags.upos, tags.xpos, tags.feats, confidence)
 
 
 def by_sentence(analyses: Analyses | None, lengths: list[int]) -> list[list[Word]]:
@@ -91,5 +93,18 @@ def by_sentence(analyses: Analyses | None, lengths: list[int]) -> list[list[Word
     return [words[start:end] for start, end in spans(lengths)]
 
 
-def spans(lengths: list[int]) -> Iterator[tuple[int, int]]:
-    return pairwise(accumulate(lengths, initial=0))
+def _options(candidates: Candidates, num_words: int) -> list[dict[_Analysis, float]]:
+    """For each word, the probability of every analysis that the search found."""
+    options: list[dict[_Analysis, float]] = [defaultdict(float) for _ in range(num_words)]
+    lemmas = candidates.lemmas
+    columns = candidates.owners, candidates.bundles, candidates.probabilities, lemmas.best, lemmas.probability
+    for owner, bundle, probability, best, share, others in zip(
+        *map(np.ndarray.tolist, columns), lemmas.others, strict=True
+    ):
+        for lemma, weight in ((best, share), *others):
+            options[owner][_Analysis(lemma, bundle)] += probability * weight
+    return options
+
+
+def _decomposed(lemma: str) -> str:
+    return unicodedata.normalize("NFD", lemma)

@@ -1,5 +1,6 @@
 """Writes analyses into a sentence's own CoNLL-U rows."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain
 from operator import attrgetter
@@ -7,9 +8,11 @@ from operator import attrgetter
 from morph_allen.analysis.analyses import Analyses, by_sentence
 from morph_allen.analysis.analyzer import Analyzer
 from morph_allen.analysis.word import Word
-from morph_allen.corpus.sentence import BLANK, FEATS, FORM, LEMMA, UPOS, XPOS, Sentence
-from morph_allen.morphology.givens import given_in
+from morph_allen.corpus.sentence import BLANK, FEATS, FORM, LEMMA, MISC, UPOS, XPOS, Sentence
+from morph_allen.morphology.givens import givens_in
+from morph_allen.morphology.schemes import UD
 
+_OUR_MISC = re.compile(r"Confidence=[01]\.[0-9]{4}$|Analysis[0-9]+=.*,[01]\.[0-9]{4}$")
 _FIELDS = {UPOS: "upos", XPOS: "xpos", FEATS: "feats"}
 
 
@@ -18,17 +21,21 @@ def fill_columns(
 ) -> Analyses | None:
     """Fills the columns that the model predicts, in place. Returns `None` if there are no words."""
     rows = list(chain.from_iterable(sentence.words for sentence in sentences))
-    existing = [given_in(row, analyzer.scheme) for row in rows] if keep_existing else []
+    existing = givens_in(rows, analyzer.scheme, analyzer.columns) if keep_existing else []
     analyses = analyzer.analyze_flat([row[FORM] for row in rows], _lengths(sentences), existing, top)
     if analyses is None:
         return None
     for column in analyzer.columns:
         # UD has no blank part of speech; X is its value for a word that fits no other.
-        missing = "X" if column == UPOS else BLANK
+        missing = "X" if column == UPOS and analyzer.scheme is UD else BLANK
         values = analyses.lemmas if column == LEMMA else map(attrgetter(_FIELDS[column]), analyses.tags)
         for row, value in zip(rows, values, strict=True):
             if not keep_existing or row[column] == BLANK:
                 row[column] = value or missing
+    for row in rows:
+        if "Confidence=" in row[MISC] or "Analysis" in row[MISC]:
+            # These spoke of an earlier analysis.
+            row[MISC] = "|".join(item for item in row[MISC].split("|") if not _OUR_MISC.match(item)) or BLANK
     return analyses
 
 

@@ -1,19 +1,21 @@
 """The JSON that `allennlp predict` and the server take and give."""
 
+import json
 from typing import Any, NamedTuple
 
-from morph_allen.analysis.analyzer import MOST_ANALYSES, Analyzer
+from morph_allen.analysis.analyzer import Analyzer, check_top
 from morph_allen.analysis.word import Word
 from morph_allen.corpus import limits
 from morph_allen.errors import InputError
 
 
 class Request(NamedTuple):
-    """`{"sentence": "raw text"}` or `{"tokens": [...]}`, with an optional `"top"`."""
+    """`{"sentence": "raw text"}` or `{"tokens": [...]}`, with an optional `"top"`. An `"id"` is handed back."""
 
     text: str | None
     tokens: list[str]
     top: int
+    carried: dict[str, Any]
 
     @classmethod
     def of(cls, inputs: Any) -> "Request":
@@ -22,10 +24,18 @@ class Request(NamedTuple):
         text, tokens, top = inputs.get("sentence", ""), inputs.get("tokens", []), inputs.get("top", 1)
         if not isinstance(text, str) or not isinstance(tokens, list):
             raise InputError('"sentence" must be a string, and "tokens" a list of strings.')
-        if type(top) is not int or not 1 <= top <= MOST_ANALYSES:
-            raise InputError(f'"top" must be a whole number from 1 to {MOST_ANALYSES}.')
-        limits.check_forms(text.split() or tokens)
-        return cls(text if "sentence" in inputs else None, tokens, top)
+        check_top(top)
+        limits.check_text(text)
+        limits.check_forms(tokens)
+        carried = {"id": inputs["id"]} if "id" in inputs else {}
+        try:
+            json.dumps(carried, ensure_ascii=False, allow_nan=False).encode()
+        except (ValueError, TypeError, RecursionError):
+            raise InputError('"id" must be plain JSON.') from None
+        return cls(text if "sentence" in inputs else None, tokens, top, carried)
+
+    def answer(self, words: list[Word]) -> dict[str, Any]:
+        return self.carried | sentence_json(words)
 
     def sentences(self, analyzer: Analyzer) -> list[list[str]]:
         return [self.tokens] if self.text is None else [found.forms for found in analyzer.splitter.split(self.text)]
@@ -38,7 +48,7 @@ def answer(analyzer: Analyzer, requests: list[Request]) -> list[dict[str, Any]]:
         asked = [(at, forms) for at, r in enumerate(requests) if r.top == top for forms in r.sentences(analyzer)]
         for (at, _), words in zip(asked, analyzer.analyze_many((forms for _, forms in asked), top), strict=True):
             answers[at] += words
-    return list(map(sentence_json, answers))
+    return list(map(Request.answer, requests, answers))
 
 
 def sentence_json(words: list[Word]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 class Word(NamedTuple):
     """`features` is empty for `_`, and `feats` is the same as the text of a FEATS column.
 
-    `upos` and `xpos` are `None` unless the model was trained on UD. `confidence` is the probability that lemma
+    `upos` and `xpos` are `None` unless the treebank has that column. `confidence` is the probability that lemma
     and bundle are both right. `alternatives` holds the next best analyses, when more than one was asked for.
     """
 

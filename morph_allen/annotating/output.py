@@ -11,7 +11,7 @@ from morph_allen.analysis.word import Word
 from morph_allen.corpus import conllu
 from morph_allen.corpus.sentence import BLANK, MISC, Sentence
 
-_OUR_MISC = re.compile(r"(Confidence|Analysis[0-9]+)=")
+_OUR_KEYS = re.compile(r"(Confidence|Analysis[0-9]+)=")
 _NOT_IN_MISC = re.compile(r"[%|=,\s]")
 _TOKEN_RANGE = re.compile(r"TokenRange=([0-9]{1,18}):([0-9]{1,18})")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -20,10 +20,10 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 def as_conllu(sentence: Sentence, words: list[Word], confidence: bool) -> str:
     if confidence:
         for row, word in zip(sentence.words, words, strict=True):
-            items = [] if row[MISC] == BLANK else [item for item in row[MISC].split("|") if not _OUR_MISC.match(item)]
+            items = [] if row[MISC] == BLANK else [item for item in row[MISC].split("|") if not _OUR_KEYS.match(item)]
             items.append(f"Confidence={word.confidence:.4f}")
             for rank, other in enumerate(word.alternatives, 2):
-                parts = [other.lemma, *filter(None, [other.upos]), other.feats]
+                parts = [other.lemma, *filter(None, [other.upos or other.xpos]), other.feats]
                 items.append(f"Analysis{rank}={','.join(map(_escaped, parts))},{other.confidence:.4f}")
             row[MISC] = "|".join(items)
     return conllu.serialize(sentence)
@@ -42,13 +42,16 @@ def as_jsonl(sentence: Sentence, words: list[Word], confidence: bool) -> str:
 def as_table(sentence: Sentence, words: list[Word], confidence: bool) -> str:
     if not words:
         return ""
+    has_parts_of_speech = any(option.upos or option.xpos for word in words for option in (word, *word.alternatives))
     rows = [
-        [word.form if option is word else "", option.lemma, *filter(None, [option.upos]), option.feats]
+        [word.form if option is word else "", option.lemma]
+        + [option.upos or option.xpos or BLANK] * has_parts_of_speech
+        + [option.feats]
         + [f"{option.confidence:.2f}"] * confidence
         for word in words
         for option in (word, *word.alternatives)
     ]
-    columns = [_aligned(column) for column in zip(*rows, strict=False)]
+    columns = [_aligned(column) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(row).rstrip(" ") for row in zip(*columns, strict=True)) + "\n\n"
 
 

@@ -5,10 +5,12 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from morph_allen.corpus import files
+from morph_allen.archive.migrations import current_manifest
 from morph_allen.corpus.text import TextRules
 from morph_allen.decoding.calibration import Calibration
 from morph_allen.decoding.settings import SearchSettings
+from morph_allen.files.paths import PathLike
+from morph_allen.files.writing import writing
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.lexicon import Lexicon
 
@@ -28,7 +30,7 @@ class Manifest:
 
     @classmethod
     def parse(cls, data: bytes) -> "Manifest":
-        stored = json.loads(data)
+        stored = current_manifest(json.loads(data))
         inventory = Inventory(**stored["inventory"])
         return cls(
             inventory,
@@ -40,10 +42,10 @@ class Manifest:
         )
 
     @classmethod
-    def read(cls, folder: files.PathLike) -> "Manifest":
+    def read(cls, folder: PathLike) -> "Manifest":
         return cls.parse(Path(folder, MANIFEST_NAME).read_bytes())
 
-    def write(self, folder: files.PathLike) -> None:
+    def write(self, folder: PathLike) -> None:
         stored: dict[str, Any] = {
             "inventory": {part.name: getattr(self.inventory, part.name) for part in fields(Inventory)},
             "lexicons": [lexicon.to_json() for lexicon in self.lexicons],
@@ -52,5 +54,5 @@ class Manifest:
             "calibration": asdict(self.calibration),
             "exported": self.exported,
         }
-        with files.writing(Path(folder, MANIFEST_NAME)) as file:
+        with writing(Path(folder, MANIFEST_NAME)) as file:
             file.write(json.dumps(stored, ensure_ascii=False, separators=(",", ":")))

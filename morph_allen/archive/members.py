@@ -1,6 +1,7 @@
 """Reads a model archive as untrusted data."""
 
 import gzip
+import io
 import json
 import shutil
 import tarfile
@@ -10,13 +11,13 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from morph_allen.archive.migrations import FORMAT_VERSION
 from morph_allen.corpus import limits
-from morph_allen.corpus.files import PathLike
 from morph_allen.errors import InputError
+from morph_allen.files.paths import PathLike
 
 ARCHIVE_NAME = "model.tar.gz"
 FORMAT_NAME = "format.json"
-FORMAT_VERSION = 2
 
 _LARGEST_IN_MEMORY = 2**30
 _LARGEST_HEADER = 2**16
@@ -76,31 +77,38 @@ def damage_reported(model: PathLike, *also: type[Exception]) -> Iterator[None]:
         raise InputError(f"{model}: the archive is damaged, cut short or not a model ({error}).") from None
 
 
-class _BoundedMember(tarfile.TarInfo):
-    """tarfile reads extended headers into memory, whatever size they claim."""
+class _Rationed(io.BufferedIOBase):
+    """A stream that gives only so many bytes. tarfile reads extended headers into memory, whatever size they claim."""
 
-    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
-        if self.type != tarfile.REGTYPE and self.size > _LARGEST_HEADER:
+    def __init__(self, stream: gzip.GzipFile) -> None:
+        self._stream = stream
+        self.ration = _LARGEST_HEADER
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size is None or not 0 <= size <= self.ration:
             raise tarfile.ReadError("a header is too large")
-        return super()._proc_member(archive)  # type: ignore[misc]
+        self.ration -= size
+        return self._stream.read(size)
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return self._stream.seek(offset, whence)
 
 
 def _members(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
-    with (
-        damage_reported(path, RecursionError),
-        gzip.open(path) as stream,
-        tarfile.open(fileobj=stream, mode="r:", tarinfo=_BoundedMember) as archive,
-    ):
+    with damage_reported(path, RecursionError), gzip.open(path) as stream:
         total = count = 0
-        for count, member in enumerate(archive, 1):
-            total += member.size
-            _check_member(path, member, count, total)
-            if (file := archive.extractfile(member)) is None:
-                continue
-            if count == 1:
-                _check_format(path, file.read(1000))
-            else:
-                yield member.name, member.size, file
+        rationed = _Rationed(stream)
+        with tarfile.open(fileobj=rationed, mode="r:") as archive:
+            for count, member in enumerate(archive, 1):
+                total += member.size
+                _check_member(path, member, count, total)
+                rationed.ration = member.size
+                if file := archive.extractfile(member):
+                    if count == 1:
+                        _check_format(path, file.read(1000))
+                    else:
+                        yield member.name, member.size, file
+                rationed.ration = _LARGEST_HEADER
         # gzip verifies its checksum only at the end of the stream.
         if not count or len(stream.read(2**20)) == 2**20:
             raise tarfile.ReadError("it does not end as an archive should")

@@ -6,8 +6,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from morph_allen.corpus import files
-from morph_allen.experiments.fetching import LICENCE_NAME, Remote, fetch
+from morph_allen.experiments.catalogue import LICENCE_NAME, Remote
+from morph_allen.experiments.fetching import fetch
+from morph_allen.files.digests import digest_of_file
+from morph_allen.files.ledger import Ledger
 
 _LICENCE_LINES = 8
 
@@ -18,11 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--ud", action="store_true", help="the current UD release, in place of SIGMORPHON 2019's UniMorph version")
     add("--repository", metavar="UD_NAME", help="the UD repository of a treebank outside the shared task")
     add("-o", "--out", metavar="FOLDER", help="also copy the files here")
+    add("--force", action="store_true", help="download again, and replace files that have been changed")
 
 
 def run(args: argparse.Namespace) -> None:
     remote = Remote.named(args.name, "ud" if args.ud or args.repository else "um", args.repository)
-    folder = fetch(remote)
+    folder = fetch(remote, args.force)
     licence = folder / LICENCE_NAME
     if licence.exists():
         lines = [line for line in licence.read_text("utf-8", "replace").split("\n") if line.strip()]
@@ -33,10 +36,9 @@ def run(args: argparse.Namespace) -> None:
             file=sys.stderr,
         )
     if args.out:
-        for path in folder.glob("*.conllu"):
-            _copy(path, Path(args.out, path.name))
+        _copy(sorted(folder.glob("*.conllu")), Path(args.out), args.force)
         folder = Path(args.out)
-    train, dev = (folder / f"{remote.name}-{remote.scheme}-{split}.conllu" for split in ("train", "dev"))
+    train, dev = (folder / remote.file_name(split) for split in ("train", "dev"))
     if train.exists():
         command = [
             "morph-allen",
@@ -47,12 +49,22 @@ def run(args: argparse.Namespace) -> None:
             f"runs/{remote.name}",
         ]
         print(f"Next:\n  {shlex.join(command)}", file=sys.stderr)
+    else:
+        print(f"{remote.name} has no training file.", file=sys.stderr)
     print(folder)
 
 
-def _copy(source: Path, target: Path) -> None:
-    if target.exists():
-        print(f"{target} is already there, and is left as it is.", file=sys.stderr)
-        return
-    with files.replacing(target) as partial:
-        shutil.copyfile(source, partial)
+def _copy(sources: list[Path], folder: Path, force: bool) -> None:
+    ledger = Ledger(folder)
+    changed = [path for path in sources if not _is_same(path, folder / path.name)]
+    if not force:
+        for path in changed:
+            ledger.refuse_foreign(folder / path.name)
+    for path in changed:
+        with ledger.replacing(folder / path.name) as partial:
+            shutil.copyfile(path, partial)
+    ledger.tidy()
+
+
+def _is_same(source: Path, target: Path) -> bool:
+    return target.is_file() and digest_of_file(source) == digest_of_file(target)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from morph_allen import recipes
 from morph_allen.commands.options import add_include_package, positive
-from morph_allen.corpus import files
 from morph_allen.errors import InputError
 from morph_allen.experiments.runs import Experiment, find_treebanks, results_of
 from morph_allen.experiments.table import results_table
+from morph_allen.files.writing import writing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
     ]
     results = results_of(experiments, args.scheduler, args.workers)
     table = results_table(results)
-    with files.writing(Path(args.out, "results.md")) as file:
+    with writing(Path(args.out, "results.md")) as file:
         file.write(table)
     sys.stdout.write(table)
     if failed := sum("error" in result for _, result in results):

@@ -1,9 +1,9 @@
 """`morph-allen train`: builds a config and calls AllenNLP's trainer."""
 
 import argparse
-import signal
 
-from morph_allen.commands.options import add_include_package, include_packages, positive
+from morph_allen.commands.options import add_device, add_include_package, include_packages, positive
+from morph_allen.errors import stop_cleanly_on_signals
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,12 +35,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="changes to the config, such as '{\"trainer.optimizer.lr\": 0.002}'",
     )
     add("--force", action="store_true", help="replace a finished run, once the new one is complete")
+    add_device(parser)
     add_include_package(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from morph_allen.training.job import Job
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop_cleanly_on_signals()
     include_packages(args.include_package)
     Job(**vars(args)).run()

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from morph_allen.corpus import files, limits
-from morph_allen.corpus.files import Block, PathLike
+from morph_allen.corpus import limits
 from morph_allen.corpus.sentence import FORM, ID, Row, Sentence
 from morph_allen.errors import InputError
+from morph_allen.files.paths import PathLike
+from morph_allen.files.reading import Block, after_last_blank_line, check_line, read_blocks
+from morph_allen.files.writing import writing
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 
-_RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
+_RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][1-9][0-9]*")
+_DECLARED_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
 _QUOTED_BY_SPREADSHEET = '\t""""\t'
 
 
@@ -20,7 +23,7 @@ def read(path: PathLike) -> Iterator[Sentence]:
 
 
 def blocks(path: PathLike) -> Iterator[Block]:
-    return files.read_blocks(path, files.after_last_blank_line, 2**19)
+    return read_blocks(path, after_last_blank_line, 2**19)
 
 
 def parse(block: Block) -> list[Sentence]:
@@ -52,15 +55,17 @@ def serialize(sentence: Sentence) -> str:
 
 
 def write(sentences: Iterable[Sentence], path: PathLike) -> None:
-    with files.writing(path) as file:
+    with writing(path) as file:
         file.writelines(map(serialize, sentences))
 
 
 def _other_line(block: Block, number: int, line: str, words_so_far: int) -> Row:
     """The row for anything but a plain word line; empty for a blank line."""
-    files.check_line(block, number, line)
+    check_line(block, number, line)
     line = line.removeprefix("\ufeff")
     if line.startswith("#"):
+        if (declared := _DECLARED_COLUMNS.match(line)) and tuple(declared[1].upper().split()) != COLUMNS:
+            raise block.error(number, f"the file declares other columns than CoNLL-U's own: {' '.join(COLUMNS)}.")
         # A spreadsheet pads a comment to the width of the other rows.
         return [line.rstrip("\t") if line.endswith("\t\t") else line]
     if not line.strip(" \t"):
@@ -91,6 +96,8 @@ def _fault(row: Row, words_so_far: int) -> str | None:
         return None
     if first == "1":
         return "word IDs start again at 1. A blank line must come between sentences."
+    if re.fullmatch(r"[0-9]+[.,]0+", first):
+        return f"the word ID {first} has decimals, as a spreadsheet or pandas may add. IDs are whole numbers."
     if first.upper() == "ID":
         return "CoNLL-U has no header row. Remove this line."
     return f"expected word ID {words_so_far + 1}, a range or an empty node, found {first[:20]!r}."

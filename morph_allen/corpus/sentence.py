@@ -1,12 +1,22 @@
 """A sentence as its CoNLL-U lines, so that whatever is not predicted is written back as it came."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 BLANK = "_"
 
 Row = list[str]
+
+
+class Token(NamedTuple):
+    row: Row
+    words: list[Row]
+
+    @property
+    def is_multiword(self) -> bool:
+        return "-" in self.row[ID]
 
 
 @dataclass(slots=True)
@@ -26,6 +36,22 @@ class Sentence:
     @property
     def forms(self) -> list[str]:
         return [word[FORM] for word in self.words]
+
+    def has_ranges(self) -> bool:
+        return any(len(row) > 1 and "-" in row[ID] for row in self.rows)
+
+    def tokens(self) -> Iterator["Token"]:
+        """The tokens as the text has them: each range line with its words, and each other word by itself."""
+        covered = 0
+        for row in self.rows:
+            if len(row) == 1:
+                continue
+            first, is_range, last = row[ID].partition("-")
+            if is_range:
+                yield Token(row, self.words[int(first) - 1 : int(last)])
+                covered = int(last)
+            elif first.isdigit() and int(first) > covered:
+                yield Token(row, [row])
 
     def line_of(self, row: Row) -> int:
         return self.line + next(offset for offset, other in enumerate(self.rows) if other is row)

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from morph_allen.corpus import files, limits
-from morph_allen.corpus.files import Block, PathLike
+from morph_allen.corpus import limits
 from morph_allen.corpus.sentence import FORM, ID, MISC, Sentence
 from morph_allen.errors import InputError
+from morph_allen.files.paths import PathLike, stem
+from morph_allen.files.reading import Block, read_blocks
 
 MULTILINGUAL = "xx"
 
@@ -58,17 +59,18 @@ class TextRules:
 
 def language_of(path: PathLike) -> str:
     """The language in a treebank file's standard name, such as `tr_imst-ud-train.conllu`."""
-    named = re.fullmatch(r"([a-z]{2,3})_\w+-u[dm]-\w+", files.stem(path))
+    named = re.fullmatch(r"([a-z]{2,3})_\w+-u[dm]-\w+", stem(path))
     return named[1] if named else MULTILINGUAL
 
 
 def blocks(path: PathLike) -> Iterator[Block]:
     """Line ends are kept as they are, so that offsets count the file's own characters."""
-    return files.read_blocks(path, _cut, _BLOCK_CHARACTERS, newline="")
+    return read_blocks(path, _cut, _BLOCK_CHARACTERS, keep_line_ends=True)
 
 
 def _cut(text: str) -> int:
-    return next((match.end() for cut in _CUTS if (match := cut.match(text))), 0)
+    cuts = _CUTS if len(text) >= _BLOCK_CHARACTERS else _CUTS[:1]
+    return next((match.end() for cut in cuts if (match := cut.match(text))), 0)
 
 
 class TextSplitter:

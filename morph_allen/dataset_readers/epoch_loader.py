@@ -42,7 +42,7 @@ class EpochLoader(DataLoader):
         donor_ratio: float | None = None,
         target_only_fraction: float = 0.0,
     ) -> None:
-        pieces = [piece for example in examples for piece in _windows(example)]
+        pieces = [piece for example in examples for piece in example.windows(WINDOW)]
         self._target = [example for example in pieces if example.treebank == 0]
         self._donors = [example for example in pieces if example.treebank != 0]
         self.target_words = count_words(self._target)
@@ -67,7 +67,7 @@ class EpochLoader(DataLoader):
     def plan(self, num_epochs: int, late: list[Example], late_from: int) -> None:
         """Says how long training lasts, and which sentences join the target in the epoch `late_from`."""
         self._target_only_from = num_epochs - math.floor(self._target_only_fraction * num_epochs)
-        self._late, self._late_from = [piece for example in late for piece in _windows(example)], late_from
+        self._late, self._late_from = [piece for example in late for piece in example.windows(WINDOW)], late_from
 
     def __len__(self) -> int:
         return math.ceil(self._batches / self._processes)
@@ -105,9 +105,3 @@ def _drawn(examples: list[Example], words: int, chance: random.Random) -> list[E
             if (words := words - len(example.forms)) <= 0:
                 break
     return drawn
-
-
-def _windows(example: Example) -> Iterator[Example]:
-    for start in range(0, len(example.forms), WINDOW):
-        part = slice(start, start + WINDOW)
-        yield Example(example.forms[part], example.bundles[part], example.lemmas[part], example.treebank)

@@ -29,6 +29,7 @@ def search(
     """
     owners = np.arange(len(widths))
     scores = np.zeros(len(widths), dtype=np.float32)
+    # Each hypothesis's symbols, after the 0 that every sequence starts from.
     history = np.zeros((len(widths), 1), dtype=np.int64)
     best_finished = np.full(len(widths), -np.inf, dtype=np.float32)
     found = []
@@ -36,6 +37,7 @@ def search(
     is_greedy = widest == 1
     while True:
         log_probabilities, state = step(state, history[:, -1].copy())
+        # A pair of a row and a symbol is a hypothesis, one symbol longer.
         rows, symbols = np.arange(len(owners)), log_probabilities.argmax(axis=1)
         if not is_greedy:
             best = best_finished.copy()
@@ -49,11 +51,12 @@ def search(
         history = np.concatenate([history[rows], symbols[:, None]], axis=1)
 
         finished = symbols < ends
-        found.append(Hypotheses(owners[finished], scores[finished], history[finished, 1:]))
+        ended = Hypotheses(owners[finished], scores[finished], history[finished, 1:])
+        found.append(ended)
         alive = (~finished & (history.shape[1] <= max_steps[owners])).nonzero()[0]
         if not len(alive):
             return found
-        np.maximum.at(best_finished, *found[-1][:2])
+        np.maximum.at(best_finished, ended.owners, ended.log_probabilities)
         if not is_greedy or len(alive) < len(rows):
             state, owners, scores, history = select(state, rows[alive]), owners[alive], scores[alive], history[alive]
 
@@ -61,6 +64,7 @@ def search(
 def _above(scores: np.ndarray, floors: np.ndarray, widest: int) -> tuple[np.ndarray, np.ndarray]:
     """The rows and columns of the scores that reach their row's floor, less some that no beam has room for."""
     kept = scores >= floors[:, None]
+    # Partitioning is slow, and pays only where the floors let many through.
     if np.count_nonzero(kept) > 2 * widest * len(scores):
         kept &= scores >= np.partition(scores, -widest)[:, -widest, None]
     return np.divmod(kept.ravel().nonzero()[0], scores.shape[1])
@@ -72,6 +76,7 @@ def within_widths(owners: np.ndarray, scores: np.ndarray, widths: np.ndarray) ->
     if kept.all():
         return None
     crowded = (~kept).nonzero()[0]
+    # By owner, and best first. A score's rank is then its distance from its owner's first.
     order = crowded[np.lexsort((-scores[crowded], owners[crowded]))]
     ordered = owners[order]
     kept[order] = np.arange(len(order)) - ordered.searchsorted(ordered) < widths[ordered]
@@ -82,6 +87,7 @@ def best_of_each(owners: np.ndarray, scores: np.ndarray, count: int) -> np.ndarr
     """The position of the highest score for each of `count` owners, leaving out those that have none."""
     highest, positions = np.full(count, -np.inf), np.full(count, len(owners))
     np.maximum.at(highest, owners, scores)
+    # Written so that an owner whose scores are not numbers still has a winner. The first of a tie wins.
     winners = (~(scores < highest[owners])).nonzero()[0]
     np.minimum.at(positions, owners[winners], winners)
     return positions[positions < len(owners)]

@@ -1,29 +1,27 @@
 """Runs the network over sentences, and collects each word's candidate analyses."""
 
-from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from morph_allen.decoding.beam_search import search, within_widths
 from morph_allen.decoding.lemmatizer import Lemmas, Lemmatizer
+from morph_allen.decoding.queries import Queries
 from morph_allen.decoding.settings import SearchSettings
+from morph_allen.decoding.tagger import Bundles, Tagger
 from morph_allen.morphology.forms import clipped
-from morph_allen.morphology.givens import Given
+from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.lexicon import Lexicon
-from morph_allen.morphology.schemes import EMPTY_BUNDLE, Bundle, Scheme, labels_of
-from morph_allen.network.arrays import objects
-from morph_allen.network.batching import Batch, batches
-from morph_allen.network.protocol import Network, State, select
+from morph_allen.morphology.patterns import TagPattern, with_given_features
+from morph_allen.morphology.schemes import Bundle
+from morph_allen.network.arrays import joined, objects
+from morph_allen.network.batching import batches
+from morph_allen.network.protocol import Network, select
 
-Givens = Mapping[int, Sequence[Given]]
-
-_MOST_LABELS = 32
 # Each word has a score for every bundle, so a large tag set needs smaller batches to fit the same memory.
 _BATCH_SCORES = 2**20
-_BEAM_FOR_GIVENS, _MARGIN_FOR_GIVENS = 12, 12.0
-_UNLIKELY = 1e-6
+# What stands for the probability of a given bundle or lemma that the model would never have thought of.
+_UNLIKELY = 1e-3
 
 
 class Candidates(NamedTuple):
@@ -34,128 +32,84 @@ class Candidates(NamedTuple):
     probabilities: np.ndarray
     lemmas: Lemmas
 
+    def weights(self) -> np.ndarray:
+        """By which a word's candidates are ranked: the bundle's probability, and how well its lemmas are attested."""
+        return self.probabilities * self.lemmas.evidence
 
-class _Bundles(NamedTuple):
-    """The candidates of one batch. `rows` are its words, and a given lemma is `None` where there is none."""
 
-    rows: np.ndarray
-    bundles: np.ndarray
-    probabilities: np.ndarray
-    given_lemmas: np.ndarray
+class _Fitted(NamedTuple):
+    """A bundle of the model's, brought into line with what was given: for the lemma decoder, and as it is written."""
 
-    @classmethod
-    def predicted(cls, rows: np.ndarray, bundles: np.ndarray, probabilities: np.ndarray) -> "_Bundles":
-        return cls(rows, bundles, probabilities, np.empty(len(rows), object))
+    full: Bundle
+    written: Bundle
+    factor: float
 
 
 class CandidateFinder:
     def __init__(
         self,
         network: Network,
-        scheme: Scheme,
+        inventory: Inventory,
         lexicon: Lexicon,
         settings: SearchSettings,
         treebank: int,
         with_other_lemmas: bool,
     ) -> None:
-        self._network = network
-        self._scheme = scheme
-        self._settings = settings
+        self._network, self._inventory, self._treebank = network, inventory, treebank
         self._batch_words = settings.batch_words
         if network.tag_alphabet:
             self._batch_words = min(settings.batch_words, 1 + _BATCH_SCORES // network.tag_alphabet.size)
-        self._treebank = treebank
+        self._tagger = Tagger(network, inventory, settings)
         self._lemmatizer = Lemmatizer(network, lexicon, settings, treebank, with_other_lemmas)
-        self._fits = lru_cache(maxsize=2**15)(lambda wanted, complete, b: Given(None, wanted, complete).fits(b, scheme))
+        self._fitted = lru_cache(maxsize=2**14)(self._fit)
 
-    def __call__(self, forms: list[str], lengths: list[int], givens: Givens) -> Candidates:
+    def __call__(self, forms: list[str], lengths: list[int], queries: Queries | None = None) -> Candidates:
         """`forms` holds all the words in order, and `lengths` says where sentences end."""
-        network, by_position = self._network, objects(forms)
-        is_given = np.zeros(len(forms), dtype=bool)
-        is_given[list(givens)] = True
-        parts, lemma_parts = [], []
+        network = self._network
+        # Until the end, a candidate's owner is its query. Where nothing is given, each word is one query.
+        forms_by_owner = objects(forms)[queries.words] if queries else objects(forms)
+        parts: list[Bundles] = []
+        lemma_parts: list[Lemmas] = []
         for batch in batches(clipped(forms), lengths, self._batch_words * network.batch_scale):
-            words = network.encode(batch.sentences, self._treebank)
-            if len(batch.rows) < sum(map(len, batch.sentences)):
-                words = select(words, batch.rows)
-            found = self._bundles(words, is_given[batch.positions])
-            if givens:
-                found = self._obey(batch, found, is_given[batch.positions[found.rows]], givens)
-            owners = batch.positions[found.rows]
-            parts.append((owners, *found[1:]))
+            words, rows, owners = network.encode(batch.sentences, self._treebank), batch.rows, batch.positions
+            if queries:
+                owners, places = queries.of_words(batch.positions)
+                rows = rows[places]
+            if len(rows) > len(batch.rows) or batch.has_context:
+                words = select(words, rows)
+            found = self._tagger(words, len(rows), queries.patterns[owners].tolist() if queries else None)
+            parts.append(found._replace(owners=owners[found.owners]))
             if network.lemmas_need_context:
-                own = select(words, found.rows)
-                lemma_parts.append(self._lemmatizer(by_position[owners].tolist(), found.bundles.tolist(), own))
-        owners, bundles, probabilities, given_lemmas = _joined(parts)
+                own_forms, bundles = forms_by_owner[parts[-1].owners], self._full_bundles(parts[-1], queries)
+                lemma_parts.append(self._lemmatizer(own_forms.tolist(), bundles, select(words, found.owners)))
+        found = joined(parts)
         if network.lemmas_need_context:
-            lemmas = Lemmas(*_joined(lemma_parts))
+            lemmas = joined(lemma_parts)
         else:
-            lemmas = self._lemmatizer(by_position[owners].tolist(), bundles.tolist())
-        if givens:
-            _impose(given_lemmas, lemmas)
-        return Candidates(owners, bundles, probabilities, lemmas)
+            lemmas = self._lemmatizer(forms_by_owner[found.owners].tolist(), self._full_bundles(found, queries))
+        if queries:
+            return self._obeying(found, lemmas, queries)
+        return Candidates(found.owners, found.bundles, found.probabilities, lemmas)
 
-    def _bundles(self, words: State, is_given: np.ndarray) -> _Bundles:
-        network, alphabet, count = self._network, self._network.tag_alphabet, len(is_given)
-        if alphabet is None:
-            return _Bundles.predicted(np.arange(count), objects([EMPTY_BUNDLE] * count), np.ones(count))
-        widths = np.where(is_given, _BEAM_FOR_GIVENS, self._settings.bundle_beam)
-        margins = np.where(is_given, _MARGIN_FOR_GIVENS, self._settings.bundle_margin)
-        steps = np.full(count, _MOST_LABELS)
-        groups = search(network.tag_step, network.start_tags(words), alphabet.ends, widths, margins, steps)
-        parts = [
-            (rows, objects(alphabet.decode(symbols.T.tolist())), np.exp(scores, dtype=float))
-            for rows, scores, symbols in groups
-        ]
-        if alphabet.ends == alphabet.size:  # Every symbol ends a sequence, so one step finished every word.
-            return _Bundles.predicted(*parts[0])
-        unfinished = np.setdiff1d(np.arange(count), np.concatenate([group.owners for group in groups]))
-        columns = _joined([*parts, (unfinished, objects([EMPTY_BUNDLE] * len(unfinished)), np.zeros(len(unfinished)))])
-        if (kept := within_widths(columns[0], columns[2], widths)) is not None:
-            columns = [column[kept] for column in columns]
-        return _Bundles.predicted(*columns)
+    def _full_bundles(self, found: Bundles, queries: Queries | None) -> list[Bundle]:
+        if not queries:
+            return found.bundles.tolist()
+        return [fitted.full for fitted in map(self._fitted, queries.patterns[found.owners], found.bundles)]
 
-    def _obey(self, batch: Batch, found: _Bundles, is_given: np.ndarray, givens: Givens) -> _Bundles:
-        """Keeps what fits the givens. `is_given` marks the candidates that they apply to."""
-        if not is_given.any():
-            return found
-        best_first = is_given.nonzero()[0][np.argsort(-found.probabilities[is_given], kind="stable")]
-        by_row: dict[int, list[tuple[Bundle, float]]] = {}
-        for row, bundle, probability in zip(*(column[best_first].tolist() for column in found[:3]), strict=True):
-            by_row.setdefault(row, []).append((bundle, probability))
-        positions = batch.positions.tolist()
-        rows, bundles, weights, lemmas = zip(
-            *[
-                (row, bundle, weight, given.lemma)
-                for row, options in by_row.items()
-                for given in givens[positions[row]]
-                for bundle, weight in self._fitting(given, options)
-            ],
-            strict=True,
-        )
-        owners = np.array(rows)
-        obeying = (owners, objects(bundles), weights / np.bincount(owners, weights)[owners], objects(lemmas))
-        return _Bundles(*_joined([[column[~is_given] for column in found], obeying]))
+    def _fit(self, pattern: TagPattern, bundle: Bundle) -> _Fitted:
+        full = self._inventory.bundle_index.merged(pattern, bundle)
+        written = with_given_features(pattern, full, self._inventory.scheme)
+        return _Fitted(full, written, 1.0 if full == bundle else _UNLIKELY)
 
-    def _fitting(self, given: Given, options: list[tuple[Bundle, float]]) -> list[tuple[Bundle, float]]:
-        _, wanted, complete = given
-        if fitting := [(b, max(p, _UNLIKELY)) for b, p in options if self._fits(wanted, complete, b)]:
-            return fitting[:3]
-        # The network did not think of this bundle. It can still supply a missing part of speech.
-        best = labels_of(options[0][0])
-        parts_of_speech = [label for label in best if label.startswith(("UPOS=", "XPOS="))]
-        overlap = len(set(best).intersection(labels_of(wanted)))
-        return [(self._scheme.bundle(labels_of(wanted) + parts_of_speech), _UNLIKELY * (1 + overlap) / _MOST_LABELS)]
-
-
-def _impose(given: np.ndarray, lemmas: Lemmas) -> None:
-    rows = given.astype(bool).nonzero()[0]
-    # Among the user's entries, one whose lemma the model agrees with is the likelier.
-    evidence = np.where(lemmas.best[rows] == given[rows], 3.0, 1.0)
-    for column, values in zip(lemmas, Lemmas.guessed(given[rows], 1.0)._replace(evidence=evidence), strict=True):
-        column[rows] = values
-    lemmas.in_lexicon[rows] = lemmas.is_known[rows] = True
-
-
-def _joined(parts: Sequence[Sequence[np.ndarray]]) -> list[np.ndarray]:
-    return list(parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True)))
+    def _obeying(self, found: Bundles, lemmas: Lemmas, queries: Queries) -> Candidates:
+        """Puts in what was given. Its probabilities stay the model's own, so they also choose among the queries."""
+        fitted = list(map(self._fitted, queries.patterns[found.owners], found.bundles))
+        given = queries.lemmas[found.owners]
+        for row in (given.astype(bool) & (given != lemmas.best)).nonzero()[0].tolist():
+            probability = dict(lemmas.others[row]).get(given[row], _UNLIKELY)
+            lemmas.best[row], lemmas.probability[row] = given[row], probability
+            lemmas.in_lexicon[row] = lemmas.is_known[row] = False
+            lemmas.evidence[row] *= probability
+        lemmas.others[given.astype(bool)] = objects([()])
+        probabilities = found.probabilities * [own.factor for own in fitted]
+        return Candidates(queries.words[found.owners], objects([own.written for own in fitted]), probabilities, lemmas)

@@ -13,7 +13,7 @@ from morph_allen.decoding.settings import SearchSettings
 from morph_allen.morphology.forms import LONGEST_FORM, addresses_in
 from morph_allen.morphology.lexicon import Lexicon
 from morph_allen.morphology.schemes import Bundle
-from morph_allen.network.arrays import each, objects
+from morph_allen.network.arrays import each, numbered_distinct, objects, taken
 from morph_allen.network.protocol import Network, State, select
 from morph_allen.network.row_cache import RowCache
 
@@ -21,6 +21,8 @@ _CACHED_PAIRS = 40_000
 _CACHED_CHARACTERS = 2_000_000
 _BATCH_CHARACTERS = 8_000
 _EXTRA_STEPS = 12
+# The count that the lexicon sets aside for a lemma that it has not seen.
+_UNSEEN_COUNT = 0.05
 
 
 class Lemmas(NamedTuple):
@@ -45,6 +47,14 @@ class Lemmas(NamedTuple):
         return cls(lemmas, np.full(len(lemmas), probability), in_lexicon, is_known, np.ones(len(lemmas)), others)
 
 
+class _Proposals(NamedTuple):
+    """A row for each distinct lemma that the decoder proposes. `owners` says for which form and bundle."""
+
+    owners: np.ndarray
+    lemmas: np.ndarray
+    probabilities: np.ndarray
+
+
 class Lemmatizer:
     """Decodes each distinct form and bundle once, unless the decoder also reads the sentence."""
 
@@ -66,10 +76,13 @@ class Lemmatizer:
         if self._network.lemmas_need_context:
             return self._find(pairs, words)
         if self._characters_met > _CACHED_CHARACTERS:
-            self._cache.clear()
-            self._characters_met = 0
+            self.forget()
         rows = self._cache.rows(pairs)
-        return Lemmas(*(column[rows] for column in self._cache.columns))
+        return taken(Lemmas(*self._cache.columns), rows)
+
+    def forget(self) -> None:
+        self._cache.clear()
+        self._characters_met = 0
 
     def _find(self, pairs: list[tuple[str, Bundle]], words: State | None = None) -> Lemmas:
         """The form itself stands as its lemma wherever neither lexicon nor decoder gives one."""
@@ -81,12 +94,14 @@ class Lemmatizer:
         found = Lemmas.guessed(objects(forms), 0.5)
         if self._settings.use_lexicon:
             self._look_up(pairs, self._lexicon.has_each(forms), found)
-        # The decoder has no grounds to change an address, or a word in a script that it never saw.
-        foreign = each(self._lexicon.known_characters.isdisjoint, forms, bool)
-        foreign[addresses_in(forms)] = True
-        waiting = (~(found.in_lexicon | foreign) & (lengths <= LONGEST_FORM)).nonzero()[0]
-        if len(waiting):
-            self._weigh(*self._decode(found.best, objects(bundles), lengths, waiting, words), found)
+        is_decoded = ~found.in_lexicon & (lengths <= LONGEST_FORM)
+        if self._settings.grounded_lemmas:
+            # The decoder has no grounds to change an address, or a word in a script that it never saw.
+            is_decoded &= ~each(self._lexicon.known_characters.isdisjoint, forms, bool)
+            is_decoded[addresses_in(forms)] = False
+        if is_decoded.any():
+            hypotheses = self._search(found.best, objects(bundles), lengths, is_decoded.nonzero()[0], words)
+            self._weigh(self._proposals(found.best, list(hypotheses)), found)
         return found
 
     def _look_up(self, pairs: list[tuple[str, Bundle]], is_seen: list[bool], found: Lemmas) -> None:
@@ -94,7 +109,7 @@ class Lemmatizer:
         for position in compress(range(len(pairs)), is_seen):
             if seen := self._lexicon.lemmas(*pairs[position]):
                 lemma, count = seen[0]
-                total = count + 0.05
+                total = count + _UNSEEN_COUNT
                 if len(seen) > 1:
                     total += sum(times for _, times in seen[1:])
                     found.others[position] = tuple((other, times / total) for other, times in seen[1:])
@@ -105,33 +120,26 @@ class Lemmatizer:
         found.best[rows], found.probability[rows], found.evidence[rows] = objects(lemmas), probabilities, self._bonus
         found.in_lexicon[rows] = found.is_known[rows] = True
 
-    def _decode(
-        self, forms: np.ndarray, bundles: np.ndarray, lengths: np.ndarray, waiting: np.ndarray, words: State | None
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The owner, spelling and probability of each distinct lemma that the decoder proposes."""
-        alphabet, settings = self._network.lemma_alphabet, self._settings
+    def _proposals(self, forms: np.ndarray, groups: list[Hypotheses]) -> _Proposals:
+        alphabet = self._network.lemma_alphabet
         assert alphabet is not None
-        found = list(self._search(forms, bundles, lengths, waiting, words))
-        owners = np.concatenate([group.owners for group in found])
-        probabilities = np.exp(np.concatenate([group.log_probabilities for group in found], dtype=float))
+        owners = np.concatenate([group.owners for group in groups])
+        probabilities = np.exp(np.concatenate([group.log_probabilities for group in groups], dtype=float))
         spelled = [
             lemma.strip(" ")
-            for group in found
+            for group in groups
             for lemma in alphabet.decode(forms[group.owners].tolist(), group.symbols.T.tolist())
         ]
-        lemmas = objects(spelled)
-        probabilities *= (probabilities > settings.min_lemma_probability) & lemmas.astype(bool)
-        # Two sequences of symbols may spell one lemma. Its owner and its 64-bit hash tell it from all the others.
-        _, first, numbers = np.unique(each(hash, spelled, np.int64) ^ owners, return_index=True, return_inverse=True)
-        probabilities[first] = np.bincount(numbers, probabilities)
-        kept = np.sort(first[probabilities[first] > 0])
-        return owners[kept], lemmas[kept], probabilities[kept]
+        proposals = _Proposals(owners, objects(spelled), probabilities)
+        is_sound = (probabilities > self._settings.min_lemma_probability) & proposals.lemmas.astype(bool)
+        return _merged(taken(proposals, is_sound))
 
     def _search(
         self, forms: np.ndarray, bundles: np.ndarray, lengths: np.ndarray, waiting: np.ndarray, words: State | None
     ) -> Iterator[Hypotheses]:
         network, settings = self._network, self._settings
         assert network.lemma_alphabet is not None
+        # Forms of like length share a batch, the longest first.
         waiting = waiting[lengths[waiting].argsort(kind="stable")]
         while len(waiting):
             size = network.batch_scale * _BATCH_CHARACTERS // (lengths[waiting[-1]] + 4)
@@ -145,17 +153,27 @@ class Lemmatizer:
                 margins=np.full(len(batch), settings.lemma_margin),
                 max_steps=2 * lengths[batch] + _EXTRA_STEPS,
             ):
-                yield Hypotheses(batch[group.owners], *group[1:])
+                yield group._replace(owners=batch[group.owners])
 
-    def _weigh(self, owners: np.ndarray, lemmas: np.ndarray, probabilities: np.ndarray, found: Lemmas) -> None:
-        """Gives the bonus to lemmas that training saw, and keeps each owner's best."""
+    def _weigh(self, proposals: _Proposals, found: Lemmas) -> None:
+        """Gives the bonus to lemmas that training saw, and puts each owner's best into `found`."""
+        owners, lemmas, probabilities = proposals
         known = each(self._lexicon.known_lemmas.__contains__, lemmas.tolist(), bool)
         weights = np.where(known, self._bonus * probabilities, probabilities)
+        # All of an owner's lemmas, proposed or not, had a probability of 1 before the bonus.
         totals = 1 + np.bincount(owners, weights - probabilities)[owners]
         shares, best = weights / totals, best_of_each(owners, weights, len(found.best))
         rows = owners[best]
         found.best[rows], found.probability[rows] = lemmas[best], shares[best]
         found.is_known[rows], found.evidence[rows] = known[best], totals[best]
         if self._with_others:
-            for owner, *other in zip(*(np.delete(c, best).tolist() for c in (owners, lemmas, shares)), strict=True):
-                found.others[owner] += (tuple(other),)
+            others = (np.delete(column, best).tolist() for column in (owners, lemmas, shares))
+            for owner, lemma, share in zip(*others, strict=True):
+                found.others[owner] += ((lemma, share),)
+
+
+def _merged(proposals: _Proposals) -> _Proposals:
+    """Two sequences of symbols may spell one lemma, which then has the probability of both."""
+    _, numbers = numbered_distinct(zip(proposals.owners.tolist(), proposals.lemmas.tolist(), strict=True))
+    _, firsts = np.unique(numbers, return_index=True)
+    return taken(proposals, firsts)._replace(probabilities=np.bincount(numbers, proposals.probabilities))

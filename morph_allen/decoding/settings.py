@@ -1,6 +1,6 @@
 """How a model searches. A recipe sets these under `model.search`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from morph_allen.errors import InputError
 
@@ -21,7 +21,16 @@ class SearchSettings:
     known_lemma_bonus: float = 0.0
     # Below this probability the decoder's lemma gives way to the form itself.
     min_lemma_probability: float = 0.0
+    # Before the network: the words of a sentence in capitals get the case that they usually have.
+    recase: bool = True
+    # After it: a lemma that the treebank gives no grounds for gives way to the next best, or to the form.
+    grounded_lemmas: bool = True
 
     def __post_init__(self) -> None:
         if not (1 <= self.batch_words <= 32_768 and 1 <= self.bundle_beam <= 100 and 1 <= self.lemma_beam <= 100):
             raise InputError("model.search: batch_words must be from 1 to 32,768, and a beam from 1 to 100.")
+
+    def for_alternatives(self, top: int) -> "SearchSettings":
+        """Beams that are wide enough to find `top` analyses even where the model is sure."""
+        lemma_beam, lemma_margin = max(top, self.lemma_beam), max(4.0, self.lemma_margin)
+        return replace(self, bundle_beam=top, bundle_margin=9.0, lemma_beam=lemma_beam, lemma_margin=lemma_margin)

@@ -1,87 +1,90 @@
 """Downloads a treebank from its public repository into the cache."""
 
 import http.client
-import os
-import re
 import shutil
+import string
+import sys
 import tempfile
 import urllib.error
 import urllib.request
 from pathlib import Path
-from typing import NamedTuple
 
 from tqdm import tqdm
 
 from morph_allen.corpus import conllu
-from morph_allen.corpus.files import cache_folder
-from morph_allen.errors import InputError, unknown_name
+from morph_allen.errors import InputError
+from morph_allen.experiments.catalogue import LICENCE_NAME, Remote, ud_treebanks
+from morph_allen.files.digests import digest_of
+from morph_allen.files.ledger import Ledger
+from morph_allen.files.paths import cache_folder
 
 SPLITS = ("train", "dev", "test")
-LICENCE_NAME = "LICENSE.txt"
 
-_SERVER = "https://raw.githubusercontent.com"
 _TIMEOUT_SECONDS = 60
+# UD cuts its largest training files into parts. Unless they are listed here, they are lettered from a.
+_TRAINING_PARTS = {
+    "UD_Czech-PDTC": "ct ca lt la mt ma va ft st wt0 wt1 wt2".split(),
+    "UD_German-HDT": "a-1 a-2 b-1 b-2".split(),
+}
+_LEAST_LETTERED_PARTS = {"UD_Russian-SynTagRus": 3}
 
 
-class Remote(NamedTuple):
-    """`scheme` is `um` for SIGMORPHON 2019's UniMorph conversion, and `ud` for the current UD release."""
-
-    name: str
-    repository: str
-    scheme: str
-
-    @classmethod
-    def named(cls, name: str, scheme: str, repository: str | None = None) -> "Remote":
-        name, scheme = (name[:-3], name[-2:]) if name.endswith(("-um", "-ud")) else (name, scheme)
-        known = dict(line.split("\t") for line in Path(__file__).with_name("treebanks.tsv").read_text().splitlines())
-        if not repository and name not in known:
-            raise unknown_name("treebank", name, known)
-        if not re.fullmatch(r"\w+ UD_[\w-]+", f"{name} {repository or known[name]}"):
-            raise InputError("expected a name such as tr_boun, and a repository such as UD_Turkish-BOUN.")
-        return cls(name, repository or known[name], scheme)
-
-    def url(self, file: str) -> str:
-        server = os.environ.get("MORPH_ALLEN_MIRROR", _SERVER).rstrip("/")
-        if self.scheme == "um" and file != LICENCE_NAME:
-            return f"{server}/sigmorphon/2019/master/task2/{self.repository}/{file}"
-        return f"{server}/UniversalDependencies/{self.repository}/master/{file}"
-
-
-def fetch(remote: Remote) -> Path:
-    """The treebank's folder in the cache. It appears only when every file has arrived whole."""
-    folder = cache_folder() / "treebanks" / f"{remote.name}-{remote.scheme}"
-    if folder.is_dir():
+def fetch(remote: Remote, force: bool = False) -> Path:
+    """The treebank's folder in the cache. Files appear there only when all have arrived whole."""
+    source = digest_of(remote.url(remote.file_name("test")))[:8]
+    folder = cache_folder() / "treebanks" / f"{remote.name}-{remote.scheme}-{source}"
+    ledger = Ledger(folder)
+    is_cached = ledger.is_whole()
+    if is_cached and not (remote.can_change or force):
         return folder
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".download") as scratch:
-        partial = Path(scratch, "files")
-        partial.mkdir()
-        found = [_fetch_split(remote, split, partial) for split in SPLITS]
-        # Many UD treebanks have no dev file, and some have only a test file.
-        if not (all(found) if remote.scheme == "um" else any(found)):
-            missing = f"{remote.name}-{remote.scheme}-{SPLITS[found.index(False)]}.conllu"
-            raise InputError(
-                f"{remote.url(missing)}: not found. If the repository was renamed, give it with --repository."
-            )
-        _download(remote.url(LICENCE_NAME), partial / LICENCE_NAME)
-        shutil.move(partial, folder)
+        try:
+            _download_all(remote, Path(scratch))
+        except InputError as error:
+            if not is_cached:
+                raise
+            print(f"{error} Using the copy that was fetched earlier, which may be out of date.", file=sys.stderr)
+            return folder
+        ledger.take_all(Path(scratch), force)
     return folder
 
 
-def _fetch_split(remote: Remote, split: str, folder: Path) -> bool:
-    stem = f"{remote.name}-{remote.scheme}-{split}"
-    target = folder / f"{stem}.conllu"
-    if not _download(remote.url(target.name), target):
-        # UD cuts its largest training files into parts.
-        for part in "abcdefghijklmnopqrstuvwxyz" if split == "train" else "":
-            if not _download(remote.url(f"{stem}-{part}.conllu"), target):
-                break
+def _download_all(remote: Remote, folder: Path) -> None:
+    found = {split: _download_split(remote, split, folder) for split in SPLITS}
+    # Many UD treebanks have no dev file, and some have only a test file.
+    needed = {"train": found["dev"] or remote.name in ud_treebanks(), "test": not any(found.values())}
+    for split in SPLITS:
+        if not found[split] and (remote.scheme == "um" or needed.get(split)):
+            raise _not_found(remote, split)
+    _download(remote.url(LICENCE_NAME), folder / LICENCE_NAME)
+
+
+def _download_split(remote: Remote, split: str, folder: Path) -> bool:
+    target = folder / remote.file_name(split)
+    if not _download(remote.url(target.name), target) and split == "train":
+        _download_parts(remote, target)
     try:
         if target.exists() and not sum(len(sentence.words) for sentence in conllu.read(target)):
-            raise InputError("it has no sentences")
+            raise InputError("it has no sentences.")
     except InputError as error:
         raise InputError(f"{remote.url(target.name)}: the download is not CoNLL-U: {error}") from None
     return target.exists()
+
+
+def _download_parts(remote: Remote, target: Path) -> None:
+    parts = _TRAINING_PARTS.get(remote.repository) or list(string.ascii_lowercase)
+    least = len(_TRAINING_PARTS.get(remote.repository, [])) or _LEAST_LETTERED_PARTS.get(remote.repository, 2)
+    urls = [remote.url(remote.file_name(f"train-{part}")) for part in parts]
+    count = next((count for count, url in enumerate(urls) if not _download(url, target)), len(urls))
+    has_hole = count + 1 < len(urls) and _download(urls[count + 1], target)
+    if has_hole or 0 < count < least:
+        raise _not_found(remote, f"train-{parts[count]}")
+
+
+def _not_found(remote: Remote, split: str) -> InputError:
+    url = remote.url(remote.file_name(split))
+    return InputError(f"{url}: not found. If the repository was renamed, give it with --repository.")
 
 
 def _download(url: str, target: Path) -> bool:
@@ -95,5 +98,5 @@ def _download(url: str, target: Path) -> bool:
     except (OSError, http.client.HTTPException) as error:
         if isinstance(error, urllib.error.HTTPError) and error.code == 404:
             return False
-        raise InputError(f"{url}: the download failed ({getattr(error, 'reason', error)}). Nothing was kept.") from None
+        raise InputError(f"{url}: the download failed ({getattr(error, 'reason', error)}).") from None
     return True

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from morph_allen.corpus import conllu
-from morph_allen.corpus.files import PathLike
 from morph_allen.errors import InputError
+from morph_allen.files.paths import PathLike
 from morph_allen.morphology.forms import normalised
 
 

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from morph_allen.archive.members import ARCHIVE_NAME
-from morph_allen.corpus import conllu, files
+from morph_allen.corpus import conllu
 from morph_allen.errors import InputError, import_extra, unknown_name
+from morph_allen.files.writing import writing
 from morph_allen.scoring.comparison import score_files
 
 RESULT_NAME = "result.json"
@@ -141,7 +142,7 @@ def run_one(experiment: Experiment) -> dict[str, Any]:
         folder, "annotate", str(folder), str(predicted), "-o", str(predicted), "--confidence", "--threads=1", *packages
     )
     result = {"options": experiment.options, "split": split, "scores": score_files(splits[split], predicted)}
-    with files.writing(folder / RESULT_NAME) as file:
+    with writing(folder / RESULT_NAME) as file:
         json.dump(result, file, indent=2)
     return result
 

@@ -34,7 +34,11 @@ def results_table(results: list[tuple[Experiment, dict[str, Any]]]) -> str:
             )
         seeds = set.intersection(*({s for s, r in by_seed.items() if "scores" in r} for by_seed in treebanks.values()))
         means = [
-            {name: fmean(runs[seed]["scores"][name] for runs in treebanks.values()) for name in _COLUMNS}
+            {
+                name: fmean(runs[seed]["scores"][name] for runs in treebanks.values())
+                for name in _COLUMNS
+                if all(name in runs[seed]["scores"] for runs in treebanks.values())
+            }
             for seed in seeds
         ]
         rows.append([recipe, "mean", "", str(len(means)), *_cells(means)])
@@ -42,7 +46,7 @@ def results_table(results: list[tuple[Experiment, dict[str, Any]]]) -> str:
 
 
 def _cells(runs: list[dict[str, float]]) -> list[str]:
-    columns = ([run[name] for run in runs] for name in _COLUMNS)
+    columns = ([run[name] for run in runs if name in run] for name in _COLUMNS)
     return [
         (f"{fmean(values):.2f}" if values else "") + (f" ± {stdev(values):.2f}" if values[1:] else "")
         for values in columns

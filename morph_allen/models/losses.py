@@ -2,22 +2,40 @@
 
 import os
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
+import numpy as np
 import torch
 
 from morph_allen.models.torch_network import TorchNetwork
+from morph_allen.modules.decoder import IMPOSSIBLE
 from morph_allen.modules.encoders.encoder import EncodedWords
 from morph_allen.morphology.forms import is_learnable
+from morph_allen.morphology.givens import ANY_TAGS
+from morph_allen.morphology.patterns import TagPattern
 from morph_allen.morphology.schemes import EMPTY_BUNDLE, Bundle
+from morph_allen.morphology.treebank import Example
+from morph_allen.network.arrays import numbered_distinct
 
 
 class GoldWord(NamedTuple):
     form: str
     bundle: Bundle | None
     lemma: str | None
+    pattern: TagPattern | None
     treebank: int
+
+
+def gold_words(examples: Sequence[Example]) -> list[GoldWord]:
+    return [
+        word
+        for own in examples
+        for word in map(
+            GoldWord, own.forms, own.bundles, own.lemmas, own.patterns or repeat(None), repeat(own.treebank)
+        )
+    ]
 
 
 def tag_loss(
@@ -26,47 +44,81 @@ def tag_loss(
     """The summed loss, and the words with the predicted bundle in place of the gold one at the rate `1 - gold_rate`."""
     decoder, alphabet = network.tag_decoder, network.tag_alphabet
     assert decoder is not None and alphabet is not None
-    targets = {row: alphabet.encode(word.bundle) for row, word in enumerate(words) if word.bundle is not None}
-    if not targets:
-        return 0.0, words
-    rows = _longest_first(targets)
-    state = decoder.start(encoded.select(rows))
-    loss, best = decoder.loss(state, [targets[row] for row in rows])
-    if gold_rate < 1:
-        words = words.copy()
-        for row, bundle in zip(rows, alphabet.decode(best.T.tolist()), strict=True):
-            if random.random() >= gold_rate:
-                words[row] = words[row]._replace(bundle=bundle)
+    targets = {}
+    for row, word in enumerate(words):
+        if word.bundle is not None:
+            try:
+                targets[row] = alphabet.encode(word.bundle)
+            except KeyError:  # A dev sentence may have a bundle that training lacks.
+                continue
+    loss: torch.Tensor | float = 0.0
+    if targets:
+        rows = _longest_first(targets)
+        loss, best = decoder.loss(decoder.start(encoded.select(rows)), [targets[row] for row in rows])
+        if gold_rate < 1:
+            words = words.copy()
+            for row, bundle in zip(rows, alphabet.decode(best.T.tolist()), strict=True):
+                if random.random() >= gold_rate:
+                    words[row] = words[row]._replace(bundle=bundle)
+    if decoder.alphabet == "bundles" and len(targets) < len(words):
+        partial, words = _partial_tag_loss(network, words, encoded)
+        loss = loss + partial
     return loss, words
 
 
-def lemma_loss(
-    network: TorchNetwork,
-    words: list[GoldWord],
-    encoded: EncodedWords | None,
-    keep_rates: Mapping[str, float],
-    synthetic_rate: float,
-) -> torch.Tensor | float:
-    """The summed loss. `keep_rates` gives the chance that a frequent form takes part."""
+def _partial_tag_loss(
+    network: TorchNetwork, words: list[GoldWord], encoded: EncodedWords
+) -> tuple[torch.Tensor | float, list[GoldWord]]:
+    """Where a bundle is known in part, all that fit are right. The lemma decoder gets the likeliest of them."""
+    decoder, inventory = network.tag_decoder, network.inventory
+    assert decoder is not None
+    if not (rows := [row for row, word in enumerate(words) if word.bundle is None and (word.pattern or word.lemma)]):
+        return 0.0, words
+    patterns, places = numbered_distinct(words[row].pattern or ANY_TAGS for row in rows)
+    tensors = network.tensors(
+        {
+            "fits": np.stack([inventory.bundle_index.nearest(pattern) for pattern in patterns])[places],
+            "previous": np.zeros(len(rows), dtype=np.int64),
+        }
+    )
+    scores, _ = decoder.step(decoder.start(encoded.select(rows)), tensors["previous"])
+    # shape: (num_rows, num_bundles)
+    log_probabilities = scores.float().log_softmax(-1).masked_fill(~tensors["fits"], IMPOSSIBLE)
+    words = words.copy()
+    for row, best in zip(rows, log_probabilities.argmax(-1).tolist(), strict=True):
+        words[row] = words[row]._replace(bundle=inventory.bundles[best])
+    return -log_probabilities.logsumexp(-1).sum(), words
+
+
+def sampled_for_lemmas(words: list[GoldWord], keep_rates: Mapping[str, float], synthetic_rate: float) -> list[GoldWord]:
+    """What a context-free lemma decoder trains on. `keep_rates` gives the chance that a frequent form takes part."""
+    words = [word for word in dict.fromkeys(words) if word.lemma and random.random() < keep_rates.get(word.form, 1.0)]
+    return [_with_new_stem(w, random.choice(words).form) if random.random() < synthetic_rate else w for w in words]
+
+
+def lemma_loss(network: TorchNetwork, words: list[GoldWord], encoded: EncodedWords | None) -> torch.Tensor | float:
+    """The summed loss. `encoded` has a row for each word, if the decoder needs context."""
     decoder, alphabet = network.lemma_decoder, network.lemma_alphabet
     assert decoder is not None and alphabet is not None
-    if not decoder.needs_context:
-        words = [word for word in dict.fromkeys(words) if random.random() < keep_rates.get(word.form, 1.0)]
-        words = [_with_new_stem(w, random.choice(words).form) if random.random() < synthetic_rate else w for w in words]
-    targets = {
-        row: alphabet.encode(word.form, word.lemma)
-        for row, word in enumerate(words)
-        if word.lemma is not None and is_learnable(word.form, word.lemma)
-    }
+    targets = {}
+    for row, word in enumerate(words):
+        if word.lemma is not None and is_learnable(word.form, word.lemma):
+            try:
+                targets[row] = alphabet.encode(word.form, word.lemma)
+            except KeyError:  # A dev lemma may need a character that training lacks.
+                continue
     if not targets:
         return 0.0
     rows = _longest_first(targets)
-    context = None
-    if encoded and decoder.needs_context:
-        context = encoded.select(rows)
-    forms, bundles, _, treebanks = map(list, zip(*(words[row] for row in rows), strict=True))
-    state = network.lemma_state(forms, [bundle or EMPTY_BUNDLE for bundle in bundles], treebanks, context)
-    return decoder.loss(state, [targets[row] for row in rows])[0]
+    learned = [words[row] for row in rows]
+    state = network.lemma_state(
+        [word.form for word in learned],
+        [word.bundle or EMPTY_BUNDLE for word in learned],
+        [word.treebank for word in learned],
+        encoded.select(rows) if encoded and decoder.needs_context else None,
+    )
+    loss, _ = decoder.loss(state, [targets[row] for row in rows])
+    return loss
 
 
 def _with_new_stem(word: GoldWord, other: str) -> GoldWord:

@@ -1,5 +1,6 @@
 """The one Model: an encoder, a tag decoder and a lemma decoder, each a registered part."""
 
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,11 @@ from overrides import overrides
 
 from morph_allen.analysis.analyzer import Analyzer
 from morph_allen.analysis.annotation import annotate
+from morph_allen.analysis.word import Word
 from morph_allen.archive.manifest import MANIFEST_NAME, Manifest
-from morph_allen.corpus.sentence import FEATS, LEMMA, Sentence
+from morph_allen.corpus.sentence import LEMMA, Sentence
 from morph_allen.decoding.settings import SearchSettings
-from morph_allen.models.losses import GoldWord, lemma_loss, tag_loss
+from morph_allen.models.losses import gold_words, lemma_loss, sampled_for_lemmas, tag_loss
 from morph_allen.models.torch_network import TorchNetwork
 from morph_allen.modules.encoders.encoder import Encoder
 from morph_allen.modules.lemma_decoders.lemma_decoder import LemmaDecoder
@@ -24,6 +26,9 @@ from morph_allen.modules.tag_decoders.tag_decoder import TagDecoder
 from morph_allen.morphology.forms import clipped
 from morph_allen.morphology.schemes import recognise
 from morph_allen.morphology.treebank import Example
+from morph_allen.network.batching import WINDOW
+from morph_allen.network.protocol import predicted_columns
+from morph_allen.scoring.alignment import same_words
 from morph_allen.scoring.metrics import Scorer
 
 
@@ -76,7 +81,8 @@ class MorphModel(Model):
         self.encoder = encoder.construct(**known) if encoder else None
         known["context_dim"] = self.encoder.get_output_dim() if self.encoder else 0
         known["spelling_dim"] = self.encoder.get_spelling_dim() if self.encoder else 0
-        self.tag_decoder = tag_decoder.construct(**known) if tag_decoder and FEATS in inventory.columns else None
+        has_tags = any(column != LEMMA for column in inventory.columns)
+        self.tag_decoder = tag_decoder.construct(**known) if tag_decoder and has_tags else None
         self.lemma_decoder = lemma_decoder.construct(**known) if lemma_decoder and LEMMA in inventory.columns else None
         if not self.tag_decoder and not self.lemma_decoder:
             raise ConfigurationError("the model has no decoder for anything that the treebank annotates.")
@@ -86,7 +92,7 @@ class MorphModel(Model):
             initializer(self)
 
         self.network = TorchNetwork(self.manifest, self.encoder, self.tag_decoder, self.lemma_decoder)
-        self.scorer = Scorer(inventory.scheme)
+        self._scorer = Scorer(inventory.scheme, predicted_columns(self.network, inventory))
         self._tag_weight, self._lemma_weight, self._gold_tag_rate = tag_weight, lemma_weight, gold_tag_rate
         counts = self.manifest.lexicons[0].form_counts() if frequent_lemma_damping else {}
         self._keep_rates = {form: count**-frequent_lemma_damping for form, count in counts.items()}
@@ -102,47 +108,65 @@ class MorphModel(Model):
 
     def train(self, mode: bool = True) -> "MorphModel":
         self._analyzer = None  # Its caches hold the answers of earlier weights.
+        self.network.forget_lemmas()
         return super().train(mode)
 
     @overrides(check_signature=False)
     def forward(self, examples: list[Example] | None = None, sentences: list[Sentence] | None = None) -> dict[str, Any]:
-        """Learns from `examples`, or analyses `sentences` and scores the result against their annotation."""
-        if examples is not None:
-            return {"loss": self._loss(examples)}
-        assert sentences is not None
-        recognise(sentences, "the file to be scored", expected=self.manifest.inventory.scheme)
-        predicted = [sentence.copy() for sentence in sentences]
-        analyses = annotate(self.analyzer, predicted)
-        for gold, found in zip(sentences, predicted, strict=True):
-            self.scorer.add(gold, found)
-        return {"words": [[word.to_json() for word in words] for words in analyses]}
+        """Gives the loss on `examples`. It analyses `sentences`, and scores the result against their annotation.
+
+        A dev batch has both, and then the gaps of its examples are not scored.
+        """
+        outputs: dict[str, Any] = {} if examples is None else {"loss": self._loss(examples)}
+        if sentences is not None:
+            outputs["words"] = self._analysed(sentences, examples)
+        return outputs
+
+    @overrides(check_signature=False)
+    def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
+        return output_dict | {"words": [[word.to_json() for word in words] for words in output_dict["words"]]}
 
     @overrides
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         """The scores of what the model predicts. `mean_score` is the mean of lemma accuracy and feature F1."""
-        scores = (self.scorer.lemma_scores() if self.lemma_decoder else {}) | (
-            self.scorer.tag_scores() if self.tag_decoder else {}
-        )
-        if main := [scores[name] for name in ("lemma_accuracy", "feature_f1") if name in scores]:
+        if self.training:
+            return {}
+        scores = self._scorer.scores()
+        of_tags = "feature_f1" if "feature_f1" in scores else "xpos_accuracy"
+        if main := [scores[name] for name in ("lemma_accuracy", of_tags) if name in scores]:
             scores["mean_score"] = sum(main) / len(main)
         if reset:
-            self.scorer.reset()
+            self._scorer.reset()
         return scores
 
+    def _analysed(self, sentences: list[Sentence], examples: list[Example] | None) -> list[list[Word]]:
+        recognise(sentences, "the file to be scored", expected=self.manifest.inventory.scheme)
+        predicted = [sentence.copy() for sentence in sentences]
+        analyses = annotate(self.analyzer, predicted)
+        for position, stretch in enumerate(map(same_words, sentences, predicted)):
+            if examples is None:
+                self._scorer.add(stretch)
+            else:
+                has_lemma = (lemma is not None for lemma in examples[position].lemmas)
+                has_bundle = (bundle is not None for bundle in examples[position].bundles)
+                self._scorer.add_words(
+                    list(compress(stretch.pairs, has_lemma)), list(compress(stretch.pairs, has_bundle))
+                )
+        return analyses
+
     def _loss(self, examples: list[Example]) -> torch.Tensor:
-        words = [
-            GoldWord(*word, example.treebank)
-            for example in examples
-            for word in zip(example.forms, example.bundles, example.lemmas, strict=True)
-        ]
-        encoded = self.network.encoded([clipped(e.forms) for e in examples], [e.treebank for e in examples])
+        examples = [window for example in examples for window in example.windows(WINDOW)]
+        words, network = gold_words(examples), self.network
+        num_words = len(words)
+        encoded = network.encoded([clipped(e.forms) for e in examples], [e.treebank for e in examples])
         # Backpropagation needs a tensor even from a batch that is all gaps.
         loss = torch.zeros((), device=next(self.parameters()).device, requires_grad=True)
         if self.tag_decoder and encoded:
-            tags, words = tag_loss(self.network, words, encoded, self._gold_tag_rate)
+            tags, words = tag_loss(network, words, encoded, self._gold_tag_rate if self.training else 1.0)
             loss = loss + self._tag_weight * tags
         if self.lemma_decoder and any(parameter.requires_grad for parameter in self.lemma_decoder.parameters()):
-            loss = loss + self._lemma_weight * lemma_loss(
-                self.network, words, encoded, self._keep_rates, self._synthetic_stem_rate
-            )
-        return loss / len(words)
+            if not self.lemma_decoder.needs_context:
+                chances = (self._keep_rates, self._synthetic_stem_rate) if self.training else ({}, 0.0)
+                words = sampled_for_lemmas(words, *chances)
+            loss = loss + self._lemma_weight * lemma_loss(network, words, encoded)
+        return loss / num_words

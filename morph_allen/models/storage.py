@@ -15,8 +15,9 @@ from safetensors.torch import save_file
 
 from morph_allen.archive import members
 from morph_allen.archive.manifest import MANIFEST_NAME
-from morph_allen.corpus import files
 from morph_allen.errors import InputError, describe
+from morph_allen.files.paths import PathLike
+from morph_allen.files.writing import replacing
 from morph_allen.modules.assets import ASSETS
 from morph_allen.modules.stored_config import read_stored_config
 from morph_allen.network.onnx_network import GRAPH_FOLDER
@@ -32,10 +33,10 @@ class _AnonymousTar(tarfile.TarFile):
 
 
 @contextmanager
-def new_archive(path: files.PathLike, run: files.PathLike, weights: files.PathLike) -> Iterator[tarfile.TarFile]:
+def new_archive(path: PathLike, run: PathLike, weights: PathLike) -> Iterator[tarfile.TarFile]:
     """Yields the archive for AllenNLP's own files to be added. What annotating needs comes first."""
     # Weights hardly compress, and unpacking them would be most of the time that a start takes.
-    with files.replacing(path) as partial, _AnonymousTar.open(partial, "w:gz", compresslevel=0) as tar:
+    with replacing(path) as partial, _AnonymousTar.open(partial, "w:gz", compresslevel=0) as tar:
         statement = tarfile.TarInfo(members.FORMAT_NAME)
         statement.size = len(members.format_statement())
         tar.addfile(statement, io.BytesIO(members.format_statement()))
@@ -51,7 +52,7 @@ def new_archive(path: files.PathLike, run: files.PathLike, weights: files.PathLi
             tar.add(Path(run, ASSETS), ASSETS)
 
 
-def read_config(folder: files.PathLike, overrides: str | dict[str, Any]) -> Params:
+def read_config(folder: PathLike, overrides: str | dict[str, Any]) -> Params:
     if not Path(folder, "vocabulary").is_dir():
         raise InputError("it has no vocabulary folder.")
     config = read_stored_config(folder)
@@ -59,7 +60,7 @@ def read_config(folder: files.PathLike, overrides: str | dict[str, Any]) -> Para
 
 
 @contextmanager
-def load_errors(path: files.PathLike) -> Iterator[None]:
+def load_errors(path: PathLike) -> Iterator[None]:
     """Whatever goes wrong in building a stored model, the message names the archive."""
     try:
         yield

@@ -26,7 +26,7 @@ class TorchNetwork:
     def __init__(
         self, manifest: Manifest, encoder: Encoder | None, tags: TagDecoder | None, lemmas: LemmaDecoder | None
     ) -> None:
-        inventory = manifest.inventory
+        self.inventory = inventory = manifest.inventory
         self.encoder, self.tag_decoder, self.lemma_decoder = encoder, tags, lemmas
         self.tag_alphabet = TAG_ALPHABETS[tags.alphabet](inventory) if tags else None
         self.lemma_alphabet = LEMMA_ALPHABETS[lemmas.alphabet](lemmas.inventory) if lemmas else None
@@ -38,6 +38,12 @@ class TorchNetwork:
         self._lemmatizer = None
         if encoder and any(getattr(module, "reads_lemmas", False) for module in encoder.modules()):
             self._lemmatizer = Lemmatizer(self, manifest.lexicons[0], manifest.settings, treebank=0)
+
+    def forget_lemmas(self) -> None:
+        """The lemmas that the encoder reads are cached, and must not outlive the weights that made them."""
+        decoder = self.lemma_decoder
+        if self._lemmatizer and decoder and any(parameter.requires_grad for parameter in decoder.parameters()):
+            self._lemmatizer.forget()
 
     @property
     def batch_scale(self) -> int:
@@ -53,9 +59,21 @@ class TorchNetwork:
         layout = sentence_layout(sentences, rows) | {"sentence_treebanks": np.array(treebanks, dtype=np.int64)}
         lemmas = None
         if self._lemmatizer:
-            found = dict(zip(forms, self._lemmatizer(forms, [EMPTY_BUNDLE] * len(forms)).best, strict=True))
+            found = dict(zip(forms, self._predicted_lemmas(self._lemmatizer, forms), strict=True))
             lemmas = [[found[form] for form in sentence] for sentence in sentences]
         return SentenceBatch(sentences, self.tensors(self.featuriser.forms(forms)), self.tensors(layout), lemmas)
+
+    def _predicted_lemmas(self, lemmatizer: Lemmatizer, forms: list[str]) -> np.ndarray:
+        """Without dropout, even in training, since they are to be the lemmas that the encoder meets in use."""
+        decoder = self.lemma_decoder
+        if decoder is None or not decoder.training:
+            return lemmatizer(forms, [EMPTY_BUNDLE] * len(forms)).best
+        self.forget_lemmas()
+        decoder.eval()
+        try:
+            return self._predicted_lemmas(lemmatizer, forms)
+        finally:
+            decoder.train()
 
     def encoded(self, sentences: list[list[str]], treebanks: Sequence[int]) -> EncodedWords | None:
         if self.encoder is None:

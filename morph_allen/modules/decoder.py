@@ -41,7 +41,7 @@ class Decoder(torch.nn.Module):
             state, previous = state | changed, gold[:active, step]
             total = total + self.symbol_loss(scores, previous)
             best[:active, step] = scores.argmax(-1)
-            if self.teacher_forcing < 1:
+            if self.training and self.teacher_forcing < 1:
                 forced = torch.rand(active, device=gold.device) < self.teacher_forcing
                 previous = torch.where(forced, previous, best[:active, step])
         return total, best

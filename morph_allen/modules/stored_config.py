@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from morph_allen.corpus.files import PathLike
 from morph_allen.errors import InputError
+from morph_allen.files.paths import PathLike
 
 _TRAINING_ONLY = frozenset(
     "trainer train_data_path validation_data_path test_data_path donor_data_paths "

@@ -1,26 +1,29 @@
 """Everything that a model has a number for: characters, affixes, words, lemmas, labels, bundles and endings."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
-from morph_allen.corpus.sentence import FEATS, LEMMA, UPOS, XPOS
+from morph_allen.corpus.sentence import BLANK, LEMMA
 from morph_allen.morphology.casing import CASINGS, Casing, has_dotted_i
 from morph_allen.morphology.edits import Ending, common_endings
 from morph_allen.morphology.forms import clipped, is_learnable
-from morph_allen.morphology.schemes import EMPTY_BUNDLE, Scheme, labels_of, scheme_named
-from morph_allen.morphology.treebank import Treebank
+from morph_allen.morphology.patterns import BundleIndex
+from morph_allen.morphology.schemes import EMPTY_BUNDLE, Scheme, column_of, labels_of, scheme_named
+from morph_allen.morphology.treebank import Example, Treebank
 
 AFFIX_LENGTHS = range(1, 7)
 _MOST_AFFIXES = 40_000
 
 
-@dataclass
+@dataclass(frozen=True)
 class Inventory:
     """Lists run from the commonest entry to the rarest. Words and affixes are in lower case.
 
     `columns` are the CoNLL-U columns that the first treebank annotates, and so those that can be predicted.
+    The first `num_trained_lemmas` of `lemmas` occur in training; the rest only in held-out sentences.
     """
 
     scheme_name: str
@@ -36,10 +39,11 @@ class Inventory:
     words: list[str]
     word_counts: list[int]
     lemmas: list[str]
+    num_trained_lemmas: int
     labels: list[str]
     bundles: list[str]
     labels_by_treebank: list[list[str]]
-    endings: list[Ending] = field(default_factory=list)
+    endings: list[Ending]
 
     @cached_property
     def scheme(self) -> Scheme:
@@ -49,26 +53,30 @@ class Inventory:
     def casing(self) -> Casing:
         return Casing(self.dotted_i)
 
+    @cached_property
+    def bundle_index(self) -> BundleIndex:
+        return BundleIndex(self.bundles, self.scheme)
+
     @classmethod
-    def of(cls, treebanks: list[Treebank], scheme: Scheme) -> "Inventory":
-        """The first treebank is the target; the others are donors."""
+    def of(cls, treebanks: list[Treebank], scheme: Scheme, untrained: Sequence[Example] = ()) -> "Inventory":
+        """The first treebank is the target; the others are donors. `untrained` sentences only add their lemmas."""
         examples = [example for treebank in treebanks for example in treebank.examples]
         forms = [form for example in examples for form in clipped(example.forms)]
         dotted_i = has_dotted_i(form for example in treebanks[0].examples for form in example.forms)
         casing = Casing(dotted_i)
-        # A word that is only ever a gap stays unknown: nothing would teach its vectors what it means.
-        annotated = [word[0] for e in examples for word in zip(*e[:3], strict=True) if word[1:] != (None, None)]
-        words = Counter(map(casing.lower, clipped(annotated)))
+        words = Counter(map(casing.lower, clipped(_taught_forms(examples))))
         prefixes = _affixes(words, [slice(length) for length in AFFIX_LENGTHS])
         suffixes = _affixes(words, [slice(-length, None) for length in AFFIX_LENGTHS])
         lemmas = _ranked(lemma for example in examples for lemma in example.lemmas)
+        untrained_lemmas = _ranked(lemma for example in untrained for lemma in example.lemmas)
         bundles = _ranked(bundle for example in examples for bundle in example.bundles) or [EMPTY_BUNDLE]
         labels = [_labels_in(treebank) for treebank in treebanks]
         spellings = [casing.apply(case, form) for form in dict.fromkeys(forms) for case in CASINGS]
         pairs = dict.fromkeys(pair for e in examples for pair in zip(e.forms, e.lemmas, strict=True))
+        has_lemmas = any(lemma not in (None, BLANK) for example in treebanks[0].examples for lemma in example.lemmas)
         return cls(
             scheme_name=scheme.name,
-            columns=_annotated_columns(treebanks[0], scheme),
+            columns=[LEMMA] * has_lemmas + sorted(set(map(column_of, labels[0]))),
             treebanks=_distinct_names(treebanks),
             dotted_i=dotted_i,
             decomposed=treebanks[0].decomposed,
@@ -79,12 +87,24 @@ class Inventory:
             suffix_counts=list(suffixes.values()),
             words=[word for word, _ in words.most_common()],
             word_counts=[count for _, count in words.most_common()],
-            lemmas=lemmas,
+            lemmas=list(dict.fromkeys(lemmas + untrained_lemmas)),
+            num_trained_lemmas=len(lemmas),
             labels=_ranked(label for own in labels for label in own),
             bundles=bundles,
             labels_by_treebank=labels,
             endings=common_endings([(f, lemma) for f, lemma in pairs if lemma and is_learnable(f, lemma)], casing),
         )
+
+
+def _taught_forms(examples: list[Example]) -> list[str]:
+    """The forms that have tags. Any other stays unknown, since nothing would teach its vectors what it means."""
+    tagged = [
+        form
+        for example in examples
+        for form, bundle, pattern in zip(example.forms, example.bundles, example.patterns or repeat(None), strict=False)
+        if bundle is not None or pattern
+    ]
+    return tagged or [form for example in examples for form in example.forms]
 
 
 def _ranked(items: Iterable[str | None]) -> list[str]:
@@ -102,17 +122,6 @@ def _affixes(words: Counter[str], parts: list[slice]) -> dict[str, int]:
 def _labels_in(treebank: Treebank) -> list[str]:
     bundles = _ranked(bundle for example in treebank.examples for bundle in example.bundles)
     return _ranked(label for bundle in bundles for label in labels_of(bundle))
-
-
-def _annotated_columns(treebank: Treebank, scheme: Scheme) -> list[int]:
-    tags = [scheme.tags(b) for b in _ranked(b for example in treebank.examples for b in example.bundles)]
-    annotated = {
-        LEMMA: any(lemma not in (None, "_") for example in treebank.examples for lemma in example.lemmas),
-        UPOS: any(tag.upos for tag in tags),
-        XPOS: any(tag.xpos for tag in tags),
-        FEATS: any(tag.features or tag.upos for tag in tags),
-    }
-    return [column for column, present in annotated.items() if present]
 
 
 def _distinct_names(treebanks: list[Treebank]) -> list[str]:

@@ -5,14 +5,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from morph_allen.morphology.inventory import Inventory
-from morph_allen.morphology.schemes import EMPTY_BUNDLE, Bundle
+from morph_allen.morphology.schemes import Bundle
 from morph_allen.morphology.treebank import Example
+
+_GAP = -1
 
 
 class Lexicon:
     """Keeps flat lists, which are quick to store and to load.
 
-    `entries` maps a form to `[bundle id, lemma id, count, ...]`, commonest first, with -1 for a gap in the lemma.
+    `entries` maps a form to `[bundle id, lemma id, count, ...]`, commonest first, with -1 for a gap.
     `held_out_lemmas` are those of the inventory that only held-out sentences have.
     """
 
@@ -26,16 +28,15 @@ class Lexicon:
     @classmethod
     def of(cls, inventory: Inventory, examples: Iterable[Example], treebank: int) -> "Lexicon":
         """Forms come from one treebank alone. Lemmas are known from all of them."""
-        bundle_ids = {bundle: index for index, bundle in enumerate(inventory.bundles)}
-        lemma_ids = {lemma: index for index, lemma in enumerate(inventory.lemmas)}
+        bundle_ids: dict[str | None, int] = {bundle: index for index, bundle in enumerate(inventory.bundles)}
+        lemma_ids: dict[str | None, int] = {lemma: index for index, lemma in enumerate(inventory.lemmas)}
         counts: Counter[tuple[str, int, int]] = Counter()
         met: set[str | None] = set()
         for example in examples:
             met.update(example.lemmas)
             for form, bundle, lemma in zip(example.forms, example.bundles, example.lemmas, strict=True):
-                bundle = EMPTY_BUNDLE if bundle is None and lemma is not None else bundle
-                if bundle in bundle_ids and example.treebank == treebank:
-                    counts[form, bundle_ids[bundle], -1 if lemma is None else lemma_ids[lemma]] += 1
+                if example.treebank == treebank and (bundle, lemma) != (None, None):
+                    counts[form, bundle_ids.get(bundle, _GAP), lemma_ids.get(lemma, _GAP)] += 1
         entries: dict[str, list[int]] = {}
         for (form, bundle_id, lemma_id), count in counts.most_common():
             entries.setdefault(form, []).extend((bundle_id, lemma_id, count))
@@ -54,15 +55,19 @@ class Lexicon:
         return {form: sum(entry[2::3]) for form, entry in self._entries.items()}
 
     def bundle_count(self, form: str) -> int:
-        return len(set(self._entries.get(form, [])[::3]))
+        return len(set(self._entries.get(form, [])[::3]) - {_GAP}) or int(form in self._entries)
 
     def lemmas(self, form: str, bundle: Bundle) -> list[tuple[str, int]]:
-        """The lemmas that this form has with this bundle and their counts, commonest first."""
+        """The lemmas that this form has with this bundle and their counts, commonest first.
+
+        A form that training never saw with a bundle has its lemmas with any.
+        """
         if (entry := self._entries.get(form)) is None:
             return []
-        wanted = self._bundle_ids.get(bundle)
+        bundles, lemmas, counts = entry[0::3], entry[1::3], entry[2::3]
+        wanted = _GAP if max(bundles) == _GAP else self._bundle_ids.get(bundle)
         return [
-            (self._lemmas[entry[at + 1]], entry[at + 2])
-            for at in range(0, len(entry), 3)
-            if entry[at] == wanted and entry[at + 1] >= 0
+            (self._lemmas[lemma], count)
+            for own, lemma, count in zip(bundles, lemmas, counts, strict=True)
+            if own == wanted and lemma != _GAP
         ]

@@ -1,20 +1,21 @@
-"""The two tag schemes: UniMorph bundles, and Universal Dependencies' UPOS, XPOS and FEATS.
+"""The two tag schemes: UniMorph bundles in FEATS, and Universal Dependencies' named features.
 
-Inside the package a bundle is one string: its labels in the scheme's order, with tabs between them. A label
-is a feature or, in UD, `UPOS=...` or `XPOS=...`. So equal bundles are equal strings, however they were written.
+Inside the package a bundle is one string: its labels in the scheme's order, with tabs between them. A label is a
+feature, `UPOS=...` or `XPOS=...`. So equal bundles are equal strings, however they were written.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from morph_allen.corpus.sentence import BLANK, FEATS, LEMMA, UPOS, XPOS, Row, Sentence
+from morph_allen.corpus.sentence import BLANK, FEATS, UPOS, XPOS, Row, Sentence
 from morph_allen.errors import InputError
 
 Bundle = str
 EMPTY_BUNDLE: Bundle = ""
 
+_COLUMN_BY_PREFIX = {"UPOS=": UPOS, "XPOS=": XPOS}
 _UNIMORPH_PARTS_OF_SPEECH = frozenset(
     "ADJ ADP ADV ART AUX CLF COMP CONJ DET INTJ N NUM PART PRO PROPN V V.CVB V.MSDR V.PTCP".split()
 )
@@ -22,6 +23,10 @@ _UNIMORPH_PARTS_OF_SPEECH = frozenset(
 
 def labels_of(bundle: Bundle) -> list[str]:
     return bundle.split("\t") if bundle else []
+
+
+def column_of(label: str) -> int:
+    return _COLUMN_BY_PREFIX.get(label[:5], FEATS)
 
 
 class Tags(NamedTuple):
@@ -45,19 +50,9 @@ class Scheme(ABC):
     def __reduce__(self) -> tuple[object, ...]:
         return scheme_named, (self.name,)
 
-    @abstractmethod
     def bundle(self, labels: Iterable[str]) -> Bundle:
         """The bundle with these labels, in the scheme's order."""
-
-    @abstractmethod
-    def is_gap(self, row: Row) -> bool:
-        """Whether nobody has given this word a bundle, as opposed to giving it the empty one."""
-
-    @abstractmethod
-    def _parse(self, upos: str, xpos: str, feats: str) -> Bundle: ...
-
-    @abstractmethod
-    def _tags(self, bundle: Bundle) -> Tags: ...
+        return "\t".join(sorted(set(labels), key=lambda label: (column_of(label), self._rank(label), label)))
 
     def read(self, row: Row) -> Bundle:
         return self.parse(row[UPOS], row[XPOS], row[FEATS])
@@ -66,44 +61,33 @@ class Scheme(ABC):
         stripped = (feature.strip(" ") for feature in feats.split(self.separator))
         return [feature for feature in stripped if feature not in ("", BLANK)]
 
-
-class UniMorph(Scheme):
-    name, title, separator = "unimorph", "UniMorph", ";"
-
-    def bundle(self, labels: Iterable[str]) -> Bundle:
-        return "\t".join(sorted(set(labels), key=lambda label: (label not in _UNIMORPH_PARTS_OF_SPEECH, label)))
-
-    def is_gap(self, row: Row) -> bool:
-        return row[LEMMA] == row[UPOS] == row[FEATS] == BLANK
-
-    def _parse(self, upos: str, xpos: str, feats: str) -> Bundle:
-        return self.bundle(self.features(feats))
-
-    def _tags(self, bundle: Bundle) -> Tags:
-        return Tags(tuple(labels_of(bundle)), None, None, bundle.replace("\t", ";") or BLANK)
-
-
-class UniversalDependencies(Scheme):
-    name, title, separator = "ud", "Universal Dependencies", "|"
-
-    def bundle(self, labels: Iterable[str]) -> Bundle:
-        by_name: dict[str, str] = {}
-        for label in labels:
-            by_name.setdefault(label.partition("=")[0], label)
-        parts_of_speech = [by_name.pop(name) for name in ("UPOS", "XPOS") if name in by_name]
-        return "\t".join(parts_of_speech + sorted(by_name.values(), key=str.lower))
-
-    def is_gap(self, row: Row) -> bool:
-        return row[UPOS] == row[XPOS] == row[FEATS] == BLANK
+    @abstractmethod
+    def _rank(self, feature: str) -> Any:
+        """What features are sorted by."""
 
     def _parse(self, upos: str, xpos: str, feats: str) -> Bundle:
         parts_of_speech = [f"{name}={tag.strip(' ')}" for name, tag in (("UPOS", upos), ("XPOS", xpos)) if tag != BLANK]
         return self.bundle(parts_of_speech + self.features(feats))
 
     def _tags(self, bundle: Bundle) -> Tags:
-        by_name = {label.partition("=")[0]: label for label in labels_of(bundle)}
-        upos, xpos = (by_name.pop(name, "").partition("=")[2] or None for name in ("UPOS", "XPOS"))
-        return Tags(tuple(by_name.values()), upos, xpos, "|".join(by_name.values()) or BLANK)
+        labels = labels_of(bundle)
+        features = tuple(label for label in labels if column_of(label) == FEATS)
+        values = {column_of(label): label.partition("=")[2] for label in labels}
+        return Tags(features, values.get(UPOS), values.get(XPOS), self.separator.join(features) or BLANK)
+
+
+class UniMorph(Scheme):
+    name, title, separator = "unimorph", "UniMorph", ";"
+
+    def _rank(self, feature: str) -> bool:
+        return feature not in _UNIMORPH_PARTS_OF_SPEECH
+
+
+class UniversalDependencies(Scheme):
+    name, title, separator = "ud", "Universal Dependencies", "|"
+
+    def _rank(self, feature: str) -> str:
+        return feature.lower()
 
 
 UNIMORPH = UniMorph()

@@ -2,40 +2,52 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
-from morph_allen.corpus import files
-from morph_allen.corpus.sentence import BLANK, FEATS, FORM, LEMMA, UPOS, Row, Sentence
+from morph_allen.corpus.sentence import BLANK, FORM, LEMMA, Sentence
 from morph_allen.errors import InputError
+from morph_allen.files.paths import PathLike, as_text, stem
 from morph_allen.morphology.forms import normalised
+from morph_allen.morphology.gaps import lemma_of, tags_in
+from morph_allen.morphology.patterns import TagPattern
 from morph_allen.morphology.schemes import Bundle, Scheme
 
 
-class Example(NamedTuple):
-    """A sentence's forms with their annotation, where `None` is a gap."""
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A sentence's forms with their annotation, where `None` is a gap.
+
+    `patterns` says what is known of a word whose bundle is a gap, if anything is in this sentence.
+    """
 
     forms: list[str]
     bundles: list[Bundle | None]
     lemmas: list[str | None]
-    treebank: int
+    treebank: int = 0
+    patterns: list[TagPattern | None] | None = None
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    def windows(self, length: int) -> Iterator["Example"]:
+        for start in range(0, len(self), length):
+            yield self if len(self) <= length else self.part(slice(start, start + length))
+
+    def part(self, words: slice) -> "Example":
+        values: dict[str, Any] = {own.name: getattr(self, own.name) for own in fields(self) if own.name != "treebank"}
+        return replace(self, **{name: value[words] for name, value in values.items() if value is not None})
 
 
-def lemma_of(row: Row, underscore_is_lemma: bool = False) -> str | None:
-    lemma = row[LEMMA].strip(" ") or row[LEMMA]
-    if lemma != BLANK or row[FORM] == BLANK:
-        return lemma
-    return BLANK if underscore_is_lemma and (row[UPOS], row[FEATS]) != (BLANK, BLANK) else None
-
-
-def treebank_name(path: files.PathLike) -> str:
+def treebank_name(path: PathLike) -> str:
     """`tr_imst` for `tr_imst-um-train.conllu.gz`; otherwise the file's name without its suffixes."""
-    return re.sub(r"-(um|ud)-\w+$", "", files.stem(path))
+    return re.sub(r"-(um|ud)-\w+$", "", as_text(stem(path)))
 
 
 @dataclass
 class Treebank:
-    """`decomposed` says that the file is in NFD. Its examples are in NFC all the same."""
+    """`decomposed` says that the file is mostly in NFD. Its examples are in NFC all the same."""
 
     name: str
     path: str
@@ -47,33 +59,47 @@ class Treebank:
     def of(
         cls, path: str, sentences: list[Sentence], scheme: Scheme, index: int = 0, underscore_is_lemma: bool = False
     ) -> "Treebank":
-        text = " ".join(row[FORM] + " " + row[LEMMA] for sentence in sentences for row in sentence.words)
-        decomposed = unicodedata.is_normalized("NFD", text) and not unicodedata.is_normalized("NFC", text)
+        rows = [row for sentence in sentences for row in sentence.words]
+        if 2 * sum(row[FORM] == BLANK for row in rows) > len(rows):
+            raise InputError(
+                f"{path}:1: most forms are _. This treebank is published without its text; add that first."
+            )
         annotated, examples = [], []
-        for sentence in sentences:
-            bundles = [None if scheme.is_gap(row) else scheme.read(row) for row in sentence.words]
-            lemmas = [lemma_of(row, underscore_is_lemma) for row in sentence.words]
-            if decomposed:
-                lemmas = [lemma and unicodedata.normalize("NFC", lemma) for lemma in lemmas]
-            if any(bundle is not None for bundle in bundles) or any(lemmas):
+        for sentence, tags in zip(sentences, tags_in(sentences, scheme), strict=True):
+            lemmas = [_composed(lemma_of(row, underscore_is_lemma)) for row in sentence.words]
+            if any(own is not None for own in tags) or any(lemmas):
+                bundles = [own if isinstance(own, str) else None for own in tags]
+                patterns = [own if isinstance(own, TagPattern) else None for own in tags]
                 annotated.append(sentence)
-                examples.append(Example(normalised(sentence.forms), bundles, lemmas, index))
+                examples.append(
+                    Example(normalised(sentence.forms), bundles, lemmas, index, patterns if any(patterns) else None)
+                )
         if not examples:
-            cause = "no word has a lemma or a tag" if any(s.words for s in sentences) else "the file has no sentences"
+            cause = "no word has a lemma or a tag" if rows else "the file has no sentences"
             raise InputError(f"{path}:1: {cause}, so there is nothing to learn from or score against.")
-        return cls(treebank_name(path), path, annotated, examples, decomposed)
+        return cls(treebank_name(path), path, annotated, examples, _is_decomposed(row[LEMMA] for row in rows))
 
     def part(self, positions: list[int]) -> "Treebank":
         sentences, examples = [self.sentences[p] for p in positions], [self.examples[p] for p in positions]
-        return Treebank(self.name, self.path, sentences, examples, self.decomposed)
+        return replace(self, sentences=sentences, examples=examples)
 
     def summary(self) -> str:
-        words = count_words(self.examples)
         no_lemma = sum(example.lemmas.count(None) for example in self.examples)
-        no_bundle = sum(example.bundles.count(None) for example in self.examples)
+        in_part = sum(pattern is not None for example in self.examples for pattern in example.patterns or ())
+        no_bundle = sum(example.bundles.count(None) for example in self.examples) - in_part
         gaps = f"{no_lemma:,} without a lemma, {no_bundle:,} without a bundle"
-        return f"{self.path}: {len(self.examples):,} annotated sentences, {words:,} words ({gaps})"
+        gaps += f", {in_part:,} with a part of one" if in_part else ""
+        return f"{self.path}: {len(self.examples):,} annotated sentences, {count_words(self.examples):,} words ({gaps})"
 
 
-def count_words(examples: list[Example]) -> int:
-    return sum(len(example.forms) for example in examples)
+def count_words(examples: Iterable[Example]) -> int:
+    return sum(map(len, examples))
+
+
+def _composed(lemma: str | None) -> str | None:
+    """A lemma that is in neither normal form, as Arabic ones often are, keeps the treebank's order of marks."""
+    return unicodedata.normalize("NFC", lemma) if lemma and unicodedata.is_normalized("NFD", lemma) else lemma
+
+
+def _is_decomposed(lemmas: Iterable[str]) -> bool:
+    return sum(unicodedata.is_normalized("NFD", x) - unicodedata.is_normalized("NFC", x) for x in lemmas) > 0

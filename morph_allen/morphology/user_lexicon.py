@@ -2,21 +2,23 @@
 
 from collections.abc import Collection
 
-from morph_allen.corpus import files
 from morph_allen.errors import InputError, unknown_name
+from morph_allen.files.paths import PathLike
+from morph_allen.files.reading import read_lines
 from morph_allen.morphology.forms import normalised
 from morph_allen.morphology.givens import Given
-from morph_allen.morphology.schemes import UD, Scheme
+from morph_allen.morphology.patterns import TagPattern
+from morph_allen.morphology.schemes import Scheme
 
 _COLUMNS = ["form", "bundle", "lemma"]
 _ANY_BUNDLE = "*"
 
 
-def read_user_lexicon(path: files.PathLike, scheme: Scheme, labels: Collection[str]) -> dict[str, list[Given]]:
+def read_user_lexicon(path: PathLike, scheme: Scheme, labels: Collection[str]) -> dict[str, list[Given]]:
     """`labels` are those that the model knows. A header row may put the columns in any order, among others."""
     lexicon: dict[str, list[Given]] = {}
     header = None
-    for number, line in files.read_lines(path):
+    for number, line in read_lines(path):
         cells = normalised(map(_unquoted, line.split("\t")))
         if line.startswith("#") and len(cells) == 1:
             continue
@@ -43,9 +45,11 @@ def _unquoted(cell: str) -> str:
 
 def _entry(bundle: str, lemma: str, scheme: Scheme, known: Collection[str]) -> Given:
     if bundle == _ANY_BUNDLE:
-        return Given(lemma, "", complete=False)
-    labels = [f"UPOS={label}" if scheme is UD and "=" not in label else label for label in scheme.features(bundle)]
+        return Given(lemma)
+    # A bare name is a feature in UniMorph, and in UD a part of speech: the treebank's own, if it is no UPOS.
+    cells = [bundle] if f"XPOS={bundle}" in known and f"UPOS={bundle}" not in known else scheme.features(bundle)
+    labels = [next((x for x in (cell, f"UPOS={cell}", f"XPOS={cell}") if x in known), cell) for cell in cells]
     for label in labels:
         if label not in known:
-            raise unknown_name("feature", label, known)
-    return Given(lemma, scheme.bundle(labels), complete=True)
+            raise unknown_name("feature", label, (name.removeprefix("UPOS=") for name in known))
+    return Given(lemma, TagPattern(scheme.bundle(labels), all_features=not labels))

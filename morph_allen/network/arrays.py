@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 Item = TypeVar("Item")
+Table = TypeVar("Table", bound=tuple)
 
 
 def each(function: Callable[[Item], Any], items: Sequence[Item], dtype: type) -> np.ndarray:
@@ -23,3 +24,12 @@ def numbered_distinct(items: Iterable[Item]) -> tuple[list[Item], np.ndarray]:
     numbers: dict[Item, int] = defaultdict(count().__next__)
     positions = np.fromiter(map(numbers.__getitem__, items), np.int64)
     return list(numbers), positions
+
+
+def joined(tables: Sequence[Table]) -> Table:
+    """The rows of all the tables. A table is a named tuple of arrays of one length."""
+    return tables[0] if len(tables) == 1 else type(tables[0])(*map(np.concatenate, zip(*tables, strict=True)))
+
+
+def taken(table: Table, rows: np.ndarray) -> Table:
+    return type(table)(*(column[rows] for column in table))

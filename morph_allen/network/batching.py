@@ -1,6 +1,7 @@
 """Groups sentences of like length into batches, and cuts very long ones into overlapping windows."""
 
 from collections.abc import Iterable, Iterator, Sized
+from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -17,19 +18,33 @@ class Batch(NamedTuple):
     sentences: list[list[str]]
     rows: np.ndarray
     positions: np.ndarray
+    has_context: bool
+
+
+class _Window(NamedTuple):
+    """The network reads the words from `start` to `end`, and answers for those from `own_start` to `own_end`."""
+
+    start: int
+    end: int
+    own_start: int
+    own_end: int
 
 
 def batches(forms: list[str], lengths: Iterable[int], batch_words: int) -> Iterator[Batch]:
     """`forms` holds the words of all sentences in order. A batch holds `batch_words`, padding included."""
-    windows = sorted(_windows(lengths), key=lambda window: window[1] - window[0])
-    start = 0
-    for end, (first, last, _, _) in enumerate(windows):
-        padded = (last - first) * (end + 1 - start)
-        if padded > batch_words and end > start:
-            yield _batch(forms, windows[start:end])
-            start = end
-    if windows:
-        yield _batch(forms, windows[start:])
+    batch: list[_Window] = []
+    for window in sorted(_windows(lengths), key=lambda window: window.end - window.start):
+        if batch and (window.end - window.start) * (len(batch) + 1) > batch_words:
+            yield _batch(forms, batch)
+            batch = []
+        batch.append(window)
+    if batch:
+        yield _batch(forms, batch)
+
+
+def spans(lengths: Iterable[int]) -> Iterator[tuple[int, int]]:
+    """Where each sentence starts and ends among the words of all."""
+    return pairwise(accumulate(lengths, initial=0))
 
 
 def chunks(sentences: Iterable[SizedT], words: int) -> Iterator[list[SizedT]]:
@@ -45,21 +60,21 @@ def chunks(sentences: Iterable[SizedT], words: int) -> Iterator[list[SizedT]]:
         yield chunk
 
 
-def _windows(lengths: Iterable[int]) -> Iterator[tuple[int, int, int, int]]:
-    """Yields the span that the network reads, and the span inside it that it answers for."""
-    start = 0
-    for length in lengths:
-        end = start + length
-        stride = WINDOW if length <= WINDOW else WINDOW - 2 * _OVERLAP
-        for first in range(start, end, stride):
-            last = min(first + stride, end)
-            yield max(start, first - _OVERLAP), min(end, last + _OVERLAP), first, last
-        start = end
+def _windows(lengths: Iterable[int]) -> Iterator[_Window]:
+    stride = WINDOW - 2 * _OVERLAP
+    for start, end in spans(lengths):
+        if end - start > WINDOW:
+            for own_start in range(start, end, stride):
+                own_end = min(own_start + stride, end)
+                yield _Window(max(start, own_start - _OVERLAP), min(end, own_end + _OVERLAP), own_start, own_end)
+        elif end > start:
+            yield _Window(start, end, start, end)
 
 
-def _batch(forms: list[str], windows: list[tuple[int, int, int, int]]) -> Batch:
-    starts, ends, firsts, lasts = np.array(windows).T
+def _batch(forms: list[str], windows: list[_Window]) -> Batch:
+    starts, ends, own_starts, own_ends = np.array(list(zip(*windows, strict=True)))
     lengths = ends - starts
-    positions = np.arange(lengths.sum()) + np.repeat(ends - lengths.cumsum(), lengths)
-    rows = np.flatnonzero((positions >= np.repeat(firsts, lengths)) & (positions < np.repeat(lasts, lengths)))
-    return Batch([forms[start:end] for start, end, _, _ in windows], rows, positions[rows])
+    # For each word that the network reads, its place among all the words.
+    read = np.arange(lengths.sum()) + np.repeat(ends - lengths.cumsum(), lengths)
+    rows = np.flatnonzero((read >= np.repeat(own_starts, lengths)) & (read < np.repeat(own_ends, lengths)))
+    return Batch([forms[window.start : window.end] for window in windows], rows, read[rows], len(rows) < len(read))

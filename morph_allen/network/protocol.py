@@ -4,7 +4,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from morph_allen.corpus.sentence import LEMMA
 from morph_allen.morphology.alphabets import LemmaAlphabet, TagAlphabet
+from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.schemes import Bundle
 
 # Arrays or tensors, each with one row for a word or a hypothesis. Only the network looks inside them.
@@ -38,3 +40,8 @@ class Network(Protocol):
 
 def select(state: State, rows: Any) -> State:
     return {name: values[rows] for name, values in state.items()}
+
+
+def predicted_columns(network: Network, inventory: Inventory) -> list[int]:
+    """The CoNLL-U columns that the treebank annotates, and that the network has a decoder for."""
+    return [c for c in inventory.columns if (network.lemma_alphabet if c == LEMMA else network.tag_alphabet)]

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from morph_allen.corpus.sentence import BLANK, FEATS, FORM, LEMMA, UPOS, Row, Sentence
+from morph_allen.corpus.sentence import BLANK, FEATS, FORM, ID, LEMMA, UPOS, Row
 from morph_allen.morphology.forms import normalised
-from morph_allen.morphology.schemes import Scheme
-from morph_allen.scoring.metrics import lemma_matches, scored_features, scored_rows
+from morph_allen.morphology.schemes import UD, Scheme
+from morph_allen.scoring.alignment import Stretch
+from morph_allen.scoring.metrics import lemma_matches, scored_features, scored_pairs
 
 KINDS = SEEN, AMBIGUOUS, UNSEEN = ("seen, with one bundle", "seen, ambiguous", "unseen")
 
@@ -41,10 +42,12 @@ class Breakdown:
         self.bundle_confusions: defaultdict[tuple[str, str], Confusion] = defaultdict(Confusion)
         self.lemma_confusions: defaultdict[tuple[str, str], Confusion] = defaultdict(Confusion)
 
-    def add(self, gold: Sentence, predicted: Sentence) -> None:
-        rows = scored_rows(gold, self._scheme)
-        forms = normalised(row[FORM] for row in rows)
-        for position, (expected, found) in enumerate(zip(rows, scored_rows(predicted, self._scheme), strict=True)):
+    def add(self, stretch: Stretch) -> None:
+        rows = [row for sentence in stretch.gold for row in sentence.rows if len(row) > 1]
+        rows = [row for row in rows if self._scheme is not UD or row[ID].isdigit()]
+        forms, positions = normalised(row[FORM] for row in rows), {id(row): at for at, row in enumerate(rows)}
+        for expected, found in scored_pairs(stretch, self._scheme):
+            position = positions[id(expected)]
             wanted, given = self._features(expected), self._features(found)
             lemma_is_right = lemma_matches(expected, found, self._scheme)
             for kind in ("all", *self._kind(forms[position])):

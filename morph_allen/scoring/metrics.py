@@ -1,12 +1,17 @@
 """The shared task's four metrics, and CoNLL 2018's for UD. Training, `evaluate` and `score` all use this."""
 
+import sys
+import unicodedata
 from collections import Counter
+from collections.abc import Collection
+from operator import itemgetter
+from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from morph_allen.corpus.sentence import BLANK, FEATS, LEMMA, UPOS, Row, Sentence
+from morph_allen.corpus.sentence import BLANK, FEATS, LEMMA, UPOS, XPOS, Row
 from morph_allen.morphology.schemes import UD, Scheme
-from morph_allen.morphology.treebank import lemma_of
+from morph_allen.scoring.alignment import Stretch
 
 _UNIVERSAL_FEATURES = frozenset(
     "PronType NumType Poss Reflex Foreign Abbr Gender Animacy Number Case Definite Degree "
@@ -14,9 +19,16 @@ _UNIVERSAL_FEATURES = frozenset(
 )
 
 
-def scored_rows(sentence: Sentence, scheme: Scheme) -> list[Row]:
-    """CoNLL 2018 scores words only. The shared task scores every line of ten columns."""
-    return sentence.words if scheme is UD else [row for row in sentence.rows if len(row) > 1]
+ALL_COLUMNS = (LEMMA, UPOS, XPOS, FEATS)
+
+
+def scored_pairs(stretch: Stretch, scheme: Scheme) -> list[tuple[Row, Row]]:
+    """CoNLL 2018 scores words only. The shared task scores every line of ten columns, where both files have them."""
+    if scheme is not UD and _is_split_alike(stretch):
+        wanted, found = ([row for row in side[0].rows if len(row) > 1] for side in (stretch.gold, stretch.predicted))
+        if len(wanted) == len(found):
+            return list(zip(wanted, found, strict=True))
+    return stretch.pairs
 
 
 def scored_features(upos: str, feats: str, scheme: Scheme) -> frozenset[str]:
@@ -25,58 +37,131 @@ def scored_features(upos: str, feats: str, scheme: Scheme) -> frozenset[str]:
 
 
 def lemma_matches(gold: Row, predicted: Row, scheme: Scheme) -> bool:
-    return gold[LEMMA] == predicted[LEMMA] or (scheme is UD and gold[LEMMA] == BLANK)
+    wanted, found = gold[LEMMA], predicted[LEMMA]
+    return wanted == found or (scheme is UD and wanted == BLANK) or _differ_in_normal_form(wanted, found)
+
+
+class _TagPair(NamedTuple):
+    gold_upos: str
+    gold_xpos: str
+    gold_feats: str
+    upos: str
+    xpos: str
+    feats: str
 
 
 class Scorer:
-    """With `skip_gaps`, as on a dev set, what nobody annotated is not scored."""
+    """A measure is given only if it compares something: the gold file must use its column, and `columns` hold it.
 
-    def __init__(self, scheme: Scheme, skip_gaps: bool = False, underscore_is_lemma: bool = False) -> None:
-        self._scheme = scheme
-        self._skip_gaps = skip_gaps
-        self._underscore_is_lemma = underscore_is_lemma
+    Where the files split the text differently, an accuracy is an F1, in which an unmatched word counts as wrong.
+    """
+
+    def __init__(self, scheme: Scheme, columns: Collection[int] = ALL_COLUMNS) -> None:
+        self._scheme, self._columns = scheme, columns
         self.reset()
 
     def reset(self) -> None:
-        self._lemmas = self._wrong_lemmas = self._distance = 0
-        self._tags: Counter[tuple[str, str, str, str]] = Counter()
+        self._lemmas = self._wrong_lemmas = self._distance = self._renormalised = self._unmatched = 0
+        self._gold_has_lemmas = False
+        self._tags: Counter[tuple[str, ...]] = Counter()
+        # For each unit: how many the files share, and how many they have in all.
+        self._shared: Counter[str] = Counter()
+        self._total: Counter[str] = Counter()
 
-    def add(self, gold: Sentence, predicted: Sentence) -> None:
-        scheme, skip = self._scheme, self._skip_gaps
-        for expected, found in zip(scored_rows(gold, scheme), scored_rows(predicted, scheme), strict=True):
-            if not (skip and scheme.is_gap(expected)):
-                self._tags[expected[UPOS], expected[FEATS], found[UPOS], found[FEATS]] += 1
-            if not (skip and lemma_of(expected, self._underscore_is_lemma) is None):
-                self._lemmas += 1
-                if not lemma_matches(expected, found, scheme):
-                    self._wrong_lemmas += 1
-                    self._distance += Levenshtein.distance(expected[LEMMA], found[LEMMA])
+    def add(self, stretch: Stretch) -> None:
+        words = sum(len(sentence.words) for sentence in (*stretch.gold, *stretch.predicted))
+        sentences = len(stretch.gold) + len(stretch.predicted)
+        self._shared.update(tokens=stretch.shared_tokens, sentences=int(sentences == 2), words=len(stretch.pairs))
+        self._total.update(tokens=stretch.gold_tokens + stretch.predicted_tokens, sentences=sentences, words=words)
+        self._unmatched += words - 2 * len(stretch.pairs)
+        pairs = scored_pairs(stretch, self._scheme)
+        self.add_words(pairs, pairs)
+
+    def add_words(self, for_lemmas: list[tuple[Row, Row]], for_tags: list[tuple[Row, Row]]) -> None:
+        """Takes pairs of a gold row and a predicted one."""
+        tags = itemgetter(UPOS, XPOS, FEATS)
+        self._tags.update(tags(gold) + tags(found) for gold, found in for_tags)
+        self._lemmas += len(for_lemmas)
+        self._gold_has_lemmas = self._gold_has_lemmas or any(gold[LEMMA] != BLANK for gold, _ in for_lemmas)
+        for gold, found in for_lemmas:
+            if gold[LEMMA] == found[LEMMA]:
+                continue
+            if lemma_matches(gold, found, self._scheme):
+                self._renormalised += gold[LEMMA] != BLANK
+            else:
+                self._wrong_lemmas += 1
+                self._distance += Levenshtein.distance(gold[LEMMA], found[LEMMA])
 
     def scores(self) -> dict[str, float]:
-        return self.lemma_scores() | self.tag_scores()
+        return self._lemma_scores() | self._tag_scores() | self._splitting_scores()
 
-    def lemma_scores(self) -> dict[str, float]:
-        if not self._lemmas:
+    def print_notes(self) -> None:
+        if self._renormalised:
+            cause = "differ from the gold ones only in Unicode normalisation (NFC and NFD), and count as right"
+            print(f"Note: {self._renormalised:,} lemmas {cause}.", file=sys.stderr)
+
+    def _per_cent(self, right: int, compared: int) -> float:
+        return 100 * (2 * right / (2 * compared + self._unmatched))
+
+    def _lemma_scores(self) -> dict[str, float]:
+        if not self._gold_has_lemmas or LEMMA not in self._columns:
             return {}
-        accuracy = 100 * (self._lemmas - self._wrong_lemmas) / self._lemmas
+        accuracy = self._per_cent(self._lemmas - self._wrong_lemmas, self._lemmas)
         return {"lemma_accuracy": accuracy, "lemma_levenshtein": self._distance / self._lemmas}
 
-    def tag_scores(self) -> dict[str, float]:
-        if not (words := self._tags.total()):
-            return {}
-        bundles = shared = total = upos = universal = 0
-        for (gold_upos, gold_feats, found_upos, found_feats), count in self._tags.items():
-            gold = scored_features(gold_upos, gold_feats, self._scheme)
-            found = scored_features(found_upos, found_feats, self._scheme)
-            bundles += count * (gold == found)
-            shared += count * len(gold & found)
-            total += count * (len(gold) + len(found))
-            upos += count * (gold_upos == found_upos)
-            universal += count * _UNIVERSAL_FEATURES.isdisjoint(f.partition("=")[0] for f in gold ^ found)
-        scores = {"bundle_accuracy": 100 * bundles / words, "feature_f1": 200 * shared / total if total else 100.0}
-        if self._scheme is UD:
-            scores |= {"upos_accuracy": 100 * upos / words, "ufeats_accuracy": 100 * universal / words}
+    def _tag_scores(self) -> dict[str, float]:
+        scheme, counts = self._scheme, {_TagPair(*pair): count for pair, count in self._tags.items()}
+        has_upos = UPOS in self._columns and scheme is UD and any(pair.gold_upos != BLANK for pair in counts)
+        has_xpos = XPOS in self._columns and scheme is UD and any(pair.gold_xpos != BLANK for pair in counts)
+        has_feats = FEATS in self._columns and any(pair.gold_feats != BLANK for pair in counts)
+        has_universal = has_feats and scheme is UD and any(_universal(pair.gold_feats) for pair in counts)
+
+        def bundle(upos: str, feats: str) -> frozenset[str]:
+            return scored_features(upos if has_upos else BLANK, feats if has_feats else BLANK, scheme)
+
+        right: Counter[str] = Counter()
+        shared = total = 0
+        for pair, count in counts.items():
+            wanted, found = bundle(pair.gold_upos, pair.gold_feats), bundle(pair.upos, pair.feats)
+            shared += count * len(wanted & found)
+            total += count * (len(wanted) + len(found))
+            agrees = {
+                "bundle": wanted == found,
+                "upos": pair.gold_upos == pair.upos,
+                "xpos": pair.gold_xpos == pair.xpos,
+                "ufeats": _universal(pair.gold_feats) == _universal(pair.feats),
+            }
+            agrees["alltags"] = agrees["upos"] and agrees["xpos"] and agrees["ufeats"]
+            right.update({name: count for name, agreed in agrees.items() if agreed})
+        is_compared = {"bundle": has_upos or has_feats, "upos": has_upos, "xpos": has_xpos, "ufeats": has_universal}
+        is_compared["alltags"] = has_upos or has_xpos or has_universal
+        scores = {
+            f"{name}_accuracy": self._per_cent(right[name], self._tags.total())
+            for name, compared in is_compared.items()
+            if compared
+        }
+        if is_compared["bundle"]:
+            # An unmatched word counts with as many features as the others have on average, all of them wrong.
+            scores["feature_f1"] = 2 * shared / total * self._per_cent(self._tags.total(), self._tags.total())
         return scores
+
+    def _splitting_scores(self) -> dict[str, float]:
+        if self._scheme is not UD and all(2 * self._shared[unit] == total for unit, total in self._total.items()):
+            return {}  # The shared task gave the words.
+        return {f"{unit}_f1": 100 * (2 * self._shared[unit] / total) for unit, total in self._total.items()}
+
+
+def _is_split_alike(stretch: Stretch) -> bool:
+    gold, predicted = stretch.gold, stretch.predicted
+    return len(gold) == len(predicted) == 1 and len(gold[0].words) == len(predicted[0].words) == len(stretch.pairs)
+
+
+def _universal(feats: str) -> list[str]:
+    return sorted(feature for feature in UD.features(feats) if feature.partition("=")[0] in _UNIVERSAL_FEATURES)
+
+
+def _differ_in_normal_form(first: str, second: str) -> bool:
+    return {first, second} == {unicodedata.normalize("NFC", first), unicodedata.normalize("NFD", first)}
 
 
 TITLES = {
@@ -85,7 +170,12 @@ TITLES = {
     "bundle_accuracy": "bundle accuracy",
     "feature_f1": "feature F1",
     "upos_accuracy": "UPOS accuracy",
+    "xpos_accuracy": "XPOS accuracy",
     "ufeats_accuracy": "universal features accuracy",
+    "alltags_accuracy": "all tags accuracy",
+    "tokens_f1": "tokens F1",
+    "sentences_f1": "sentences F1",
+    "words_f1": "words F1",
 }
 
 

@@ -10,8 +10,8 @@ from allennlp.common.checks import ConfigurationError
 from torch.multiprocessing import ProcessRaisedException
 
 from morph_allen import recipes
-from morph_allen.corpus.files import PathLike
 from morph_allen.errors import InputError
+from morph_allen.files.paths import PathLike
 
 _CHOICES = re.compile(r"(\S+) not in acceptable choices for (\S+): (\[.*\])\. You should")
 

@@ -37,6 +37,7 @@ class Job:
     processes: int = 1
     overrides: str = ""
     force: bool = False
+    device: str | None = None
     include_package: list[str] = field(default_factory=list)
 
     def run(self) -> None:

@@ -16,8 +16,8 @@ from allennlp.common import Params
 from filelock import FileLock, Timeout
 
 from morph_allen.archive.members import ARCHIVE_NAME
-from morph_allen.corpus.files import PathLike
 from morph_allen.errors import InputError
+from morph_allen.files.paths import PathLike
 from morph_allen.modules.stored_config import for_loading
 from morph_allen.scoring.metrics import format_scores
 from morph_allen.training.config_errors import config_errors_located

@@ -12,6 +12,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import is_distributed, is_global_primary
 from allennlp.data import DataLoader, DatasetReader, Vocabulary
 from allennlp.data.data_loaders import SimpleDataLoader
+from allennlp.data.fields import MetadataField
 from allennlp.models import Model
 from allennlp.nn.parallel import DdpAccelerator, TorchDdpAccelerator
 from allennlp.training import Trainer
@@ -22,7 +23,6 @@ from morph_allen.models.morph_model import MorphModel
 from morph_allen.modules.token_embedders.embedder import SentenceEmbedder
 from morph_allen.morphology.forms import clipped
 from morph_allen.morphology.inventory import Inventory
-from morph_allen.scoring.metrics import Scorer
 from morph_allen.training.confidence_fitting import EarlyCalibration, calibrate
 from morph_allen.training.data import TrainingData
 from morph_allen.training.progress import Progress
@@ -109,12 +109,13 @@ class TreebankTraining(TrainModel):
             vocab.save_to_files(str(Path(serialization_dir, "vocabulary")))
             if is_distributed():
                 torch.distributed.barrier()
-        built.scorer = Scorer(data.scheme, skip_gaps=True, underscore_is_lemma=underscore_is_lemma)
 
         loader = data_loader.construct(examples=data.examples)
         dev_loader = test_loader = None
         if data.dev:
             instances = list(map(dataset_reader.text_to_instance, data.dev.sentences))
+            for instance, example in zip(instances, data.dev.examples, strict=True):
+                instance.add_field("examples", MetadataField(example))
             dev_loader = SimpleDataLoader(instances, _DEV_BATCH_SENTENCES, vocab=vocab)
         if test_data_path:
             test_loader = validation_data_loader.construct(reader=dataset_reader, data_path=test_data_path)
@@ -160,7 +161,6 @@ class TreebankTraining(TrainModel):
         if data.dev and not self._held_out_returns:
             calibrate(model, data.dev.examples)
         model.manifest.lexicons = data.lexicons(model.manifest.inventory, with_held_out=True)
-        model.scorer = Scorer(data.scheme)
         self._progress.draw()
         added = {"history": self._progress.history, "dev_was_held_out": bool(data.held_out)}
         super().finish(metrics | added | {"processor_seconds": round(time.process_time())})

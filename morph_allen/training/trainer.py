@@ -12,7 +12,7 @@ from allennlp.training import Checkpointer, GradientDescentTrainer, Trainer
 from allennlp.training.metric_tracker import MetricTracker
 from allennlp.training.trainer import TrainerCheckpoint
 
-from morph_allen.corpus import files
+from morph_allen.files.writing import replacing
 
 CHECKPOINT_NAME = "checkpoint.th"
 BEST_WEIGHTS_NAME = "best.th"
@@ -126,5 +126,5 @@ class ResumableTrainer(GradientDescentTrainer):
 def _save(state: Any, path: Path) -> None:
     # Through memory, so that a full disk is an OSError and not one of torch's own.
     torch.save(state, data := io.BytesIO())
-    with files.replacing(path) as partial:
+    with replacing(path) as partial:
         partial.write_bytes(data.getbuffer())

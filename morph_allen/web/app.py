@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+import mimetypes
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
 from morph_allen.analysis.analyzer import Analyzer
-from morph_allen.analysis.requests import Request, answer, sentence_json
+from morph_allen.analysis.requests import Request, sentence_json
 from morph_allen.corpus import limits
 from morph_allen.errors import InputError
 from morph_allen.morphology.glossary import spelt_out
@@ -23,15 +25,19 @@ from morph_allen.web.attention import attention_maps
 
 MOST_WAITING = 64
 
-_SECONDS_FOR_BODY = 30
+SECONDS_FOR_REQUEST = 30
+_NO_TELEMETRY: Any = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
 _DEMO_WORDS = 2000
 _HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:", "X-Content-Type-Options": "nosniff"}
 
 
 def create_app(analyzer: Analyzer, allowed_hosts: list[str] | None = None) -> FastAPI:
     """`allowed_hosts` keeps other sites' pages from reaching a local server under a name of their own."""
+    mimetypes.add_type(
+        "text/javascript", ".js"
+    )  # Windows may have another type on record, which browsers refuse to run.
     # FastAPI's documentation pages load their scripts from a CDN.
-    app = FastAPI(title="morph-allen", docs_url=None, redoc_url=None)
+    app = FastAPI(title="morph-allen", docs_url=None, redoc_url=None, telemetry=_NO_TELEMETRY)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=allowed_hosts)
     queue = _Queue()
 
@@ -39,7 +45,7 @@ def create_app(analyzer: Analyzer, allowed_hosts: list[str] | None = None) -> Fa
     @app.post("/predict")
     async def analyze(request: HttpRequest) -> Response:
         """Takes `{"sentence": "..."}` or `{"tokens": [...]}`, and answers as `allennlp predict` does."""
-        return await queue.serve(request, lambda asked: answer(analyzer, [asked])[0])
+        return await queue.serve(request, lambda asked: _analysed(analyzer, asked))
 
     @app.post("/explain")
     async def explain(request: HttpRequest) -> Response:
@@ -65,11 +71,12 @@ class _Queue:
         self._waiting = 0
 
     async def serve(self, request: HttpRequest, work: Callable[[Request], dict[str, Any]]) -> Response:
+        # A request takes its place only once it has arrived whole, so that stalled uploads keep nobody waiting.
+        body = await _in_time(_body(request))
         if self._waiting >= MOST_WAITING:
             raise HTTPException(503, f"{MOST_WAITING} requests are already waiting. Try again.", {"Retry-After": "1"})
         self._waiting += 1
         try:
-            body = await _in_time(_body(request))
             return await asyncio.get_running_loop().run_in_executor(self._worker, _respond, body, work)
         finally:
             self._waiting -= 1
@@ -77,9 +84,9 @@ class _Queue:
 
 async def _in_time(body: Awaitable[bytes]) -> bytes:
     try:
-        return await asyncio.wait_for(body, _SECONDS_FOR_BODY)
+        return await asyncio.wait_for(body, SECONDS_FOR_REQUEST)
     except (TimeoutError, ClientDisconnect):
-        raise HTTPException(408, f"the request did not arrive whole within {_SECONDS_FOR_BODY} seconds.") from None
+        raise HTTPException(408, f"the request did not arrive whole within {SECONDS_FOR_REQUEST} seconds.") from None
 
 
 async def _body(request: HttpRequest) -> bytes:
@@ -102,8 +109,27 @@ def _respond(body: bytes, work: Callable[[Request], dict[str, Any]]) -> Response
         raise HTTPException(422, str(error)) from None
 
 
-def _explained(analyzer: Analyzer, request: Request) -> dict[str, Any]:
+def _sentences_within_limit(analyzer: Analyzer, request: Request) -> list[list[str]]:
+    """The work of a request grows with its words and with the analyses asked for each, whatever its bytes."""
+
+    def check(words: int) -> None:
+        if words * request.top > limits.REQUEST_ANALYSES:
+            most = f"{limits.REQUEST_ANALYSES // request.top:,} words" + f" with top {request.top}" * (request.top > 1)
+            raise HTTPException(413, f"the request is larger than the limit of {most}. Send it in parts.")
+
+    check(len((request.text or "").split()))
     sentences = request.sentences(analyzer)
+    check(sum(map(len, sentences)))
+    return sentences
+
+
+def _analysed(analyzer: Analyzer, request: Request) -> dict[str, Any]:
+    analyses = analyzer.analyze_many(_sentences_within_limit(analyzer, request), request.top)
+    return request.answer(list(chain.from_iterable(analyses)))
+
+
+def _explained(analyzer: Analyzer, request: Request) -> dict[str, Any]:
+    sentences = _sentences_within_limit(analyzer, request)
     if sum(map(len, sentences)) > _DEMO_WORDS:
         raise InputError(f"the demo shows up to {_DEMO_WORDS:,} words. For more, use /analyze or morph-allen annotate.")
     analyses = list(analyzer.analyze_many(sentences, request.top))

@@ -1,6 +1,5 @@
 """The error report: one HTML page that needs no other file."""
 
-import os
 import re
 import sys
 from collections import Counter
@@ -9,8 +8,10 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from morph_allen.corpus import conllu, files
-from morph_allen.errors import InputError
+from morph_allen.archive import members
+from morph_allen.corpus import conllu
+from morph_allen.files.paths import as_text
+from morph_allen.files.writing import refuse_inputs, writing
 from morph_allen.morphology.forms import normalised
 from morph_allen.morphology.glossary import spelt_out
 from morph_allen.morphology.schemes import UD, Scheme
@@ -23,22 +24,22 @@ _CONFUSIONS_SHOWN = 20
 
 def write_report(gold: str, predicted: str, out: str, train: str | None, model: str | None) -> dict[str, float]:
     """Returns the scores. Seen words are those of `model` or `train`, or of a training file beside `gold`."""
-    if os.path.exists(out) and any(os.path.exists(path) and os.path.samefile(out, path) for path in (gold, predicted)):
-        raise InputError(f"{out}: the report would overwrite one of its inputs.")
     comparison = Comparison(gold, predicted)
     scheme, seen_in = comparison.scheme, model or train or _training_file_beside(gold)
+    refuse_inputs([out], [gold, predicted, train, seen_in, model and members.locate(model)])
     if not seen_in:
         print("To tell seen words from unseen ones in the report, give --train or --model.", file=sys.stderr)
     counts = _counts_in_model(model) if model else _counts_in_file(seen_in, scheme) if seen_in else None
     scorer, breakdown = Scorer(scheme), Breakdown(scheme, counts)
-    for pair in comparison:
-        scorer.add(*pair)
-        breakdown.add(*pair)
+    for stretch in comparison:
+        scorer.add(stretch)
+        breakdown.add(stretch)
+    scorer.print_notes()
     templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined)
     page = templates.get_template("templates/report.html").render(
-        gold=Path(gold).name,
-        predicted=Path(predicted).name,
-        seen_in=seen_in and Path(seen_in).name,
+        gold=as_text(Path(gold).name),
+        predicted=as_text(Path(predicted).name),
+        seen_in=seen_in and as_text(Path(seen_in).name),
         scores={TITLES[name]: score for name, score in scorer.scores().items()},
         kinds={kind: found for kind, found in breakdown.kinds.items() if found},
         features=sorted(breakdown.features.items(), key=lambda item: (-item[1]["gold"], item[0])),
@@ -46,7 +47,7 @@ def write_report(gold: str, predicted: str, out: str, train: str | None, model: 
         bundle_confusions=_commonest(breakdown.bundle_confusions),
         lemma_confusions=_commonest(breakdown.lemma_confusions),
     )
-    with files.writing(out) as file:
+    with writing(out) as file:
         file.write(page)
     return scorer.scores()
 
@@ -69,7 +70,6 @@ def _counts_in_file(path: str, scheme: Scheme) -> Mapping[str, int]:
 
 
 def _counts_in_model(model: str) -> Mapping[str, int]:
-    from morph_allen.archive import members
     from morph_allen.archive.manifest import MANIFEST_NAME, Manifest
 
     with members.damage_reported(model, Exception):

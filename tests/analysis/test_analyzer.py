@@ -13,9 +13,9 @@ from morph_allen import InputError
 from morph_allen.analysis.annotation import annotate
 from morph_allen.annotating.output import as_conllu
 from morph_allen.corpus import conllu
-from morph_allen.corpus.files import Block
 from morph_allen.corpus.sentence import Sentence
 from morph_allen.decoding import lemmatizer
+from morph_allen.files.reading import Block
 from morph_allen.network import onnx_network
 
 SENTENCES = forms_of(DEV) + forms_of(TEST)
@@ -50,7 +50,7 @@ def test_nor_on_the_caches_which_stay_bounded(model, analyzer, monkeypatch):
     monkeypatch.setattr(onnx_network, "_CACHED_FORMS", 20)
     small = morph_allen.load(model)
     assert_same_analyses(expected, map(small.analyze, SENTENCES))
-    assert len(small.network._forms) <= 20 and len(small._finders[1]._lemmatizer._cache) < 50
+    assert len(small.network._forms) <= 20 and len(small._finders[1, False]._lemmatizer._cache) < 50
 
 
 def test_nor_on_the_threads(model, analyzer):
@@ -131,3 +131,28 @@ def test_the_spacy_component(model, ud_model):
         nlp.add_pipe("morph_allen", config={"model": str(path)})
         token = list(nlp.pipe(["", "Çocuklar \n kitabı okudu."]))[1][2]
         assert (token.lemma_, token.pos_, str(token.morph)) == ("kitap", "NOUN", morph)
+
+
+def test_a_generator_may_reuse_its_list(analyzer):
+    def reusing():
+        words = []
+        for forms in SENTENCES[:3]:
+            words += forms
+            yield words
+            words.clear()
+
+    assert_same_analyses(analyzer.analyze_many(reusing()), analyzer.analyze_many(SENTENCES[:3]))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda analyzer: analyzer.analyze(None),
+        lambda analyzer: analyzer.analyze(["a"], top="2"),
+        lambda analyzer: analyzer.analyze_text(b"a"),
+        lambda analyzer: list(analyzer.analyze_many(None)),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_an_input_error(analyzer, call):
+    with pytest.raises(InputError):
+        call(analyzer)

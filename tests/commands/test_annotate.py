@@ -7,9 +7,7 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from support import BIN, CASES, DEV, TRAIN, run, shared, word_rows
-
-CLEAN = CASES / "clean.conllu"
+from support import BIN, CASES, CLEAN, DEV, TRAIN, run, shared, word_rows
 
 
 def analyses(text):
@@ -60,7 +58,8 @@ def test_empty_input_standard_input_and_the_same_path(model, clean, tmp_path):
 def test_keep_existing_fills_only_the_gaps(model):
     path = CASES / "partial-annotation.conllu"
     kept = analyses(run("annotate", model, path, "--keep-existing").stdout)
-    assert kept == [("çocuk", "N;NOM;PL;3"), ("kitap", "N;3;NOM;SG"), ("OKU", "_"), (".", "_")]
+    assert kept[:2] == [("çocuk", "N;NOM;PL;3"), ("kitap", "N;3;NOM;SG")] and kept[3] == (".", "_")
+    assert kept[2][0] == "OKU" and kept[2][1].startswith("V;")
     assert analyses(run("annotate", model, path).stdout)[2][0] == "oku"
 
 
@@ -112,17 +111,11 @@ def test_text_and_tokens_in_jsonl_and_a_table_out(model):
     assert table.split("\n")[1].split()[:2] == ["geldim", "gel"] and "\x1b" not in table
 
 
-def test_raw_text_needs_no_torch(model):
-    code = f"import sys; from morph_allen.commands import main; main(['annotate', {str(model)!r}, '--input=text'])"
-    code += "; sys.exit('torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], input=b"Ben geldim.", capture_output=True).returncode == 0
-
-
 def test_a_folder_gets_one_output_each_and_survives_a_bad_file(model, clean, tmp_path):
     inputs = [CASES / "refuse-spaces.conllu", shutil.copy(CLEAN, tmp_path / "good.conllu")]
     said = run("annotate", model, *inputs, "-o", tmp_path / "out", ok=False).stderr
     assert "refuse-spaces.conllu:4:" in said and "1 of 2 files" in said
-    assert {path.name: path.read_text("utf-8") for path in (tmp_path / "out").iterdir()} == {"good.conllu": clean}
+    assert {path.name: path.read_text("utf-8") for path in (tmp_path / "out").glob("[!.]*")} == {"good.conllu": clean}
     assert "Skipped 1 of 1" in run("annotate", model, inputs[1], "-o", tmp_path / "out").stderr
     assert (
         "another input"

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from support import CASES, shared
 
 from morph_allen import InputError
-from morph_allen.corpus import conllu, files, limits, tokens
-from morph_allen.corpus.files import Block
+from morph_allen.corpus import conllu, limits, tokens
 from morph_allen.corpus.sentence import Sentence
+from morph_allen.files.reading import LINE_CHARACTERS, SENTENCE_CHARACTERS, Block
+from morph_allen.files.writing import writing
 
 CLEAN = (CASES / "clean.conllu").read_bytes()
 CELLS = st.text(st.characters(exclude_characters='\t\n\r\0"', exclude_categories=["Cs"]), min_size=1, max_size=6)
@@ -61,6 +62,7 @@ def test_other_forms_of_the_clean_file(tmp_path, name, data):
     ("name", "message"),
     [
         ("cp1254", ":2: byte 0xC7 is not valid UTF-8"),
+        ("float-ids", ":1: the word ID 1.0 has decimals"),
         ("nine-columns", ":5: expected 10 tab-separated columns, found 9"),
         ("no-blank-line", ":8: word IDs start again at 1"),
         ("spaces", ":4: expected 10 tab-separated columns, found 1. The line uses spaces"),
@@ -75,18 +77,19 @@ def test_refusals_name_the_line_and_the_cause(name, message):
     ("data", "message"),
     [
         (CLEAN.decode().encode("utf-16"), "UTF-16"),
+        (b"# global.columns = ID FORM UPOS LEMMA XPOS FEATS HEAD DEPREL DEPS MISC\n" + CLEAN, ":1: .*other columns"),
         (CLEAN.replace(b"kitap\t_", b"kitap\t"), ":5: the LEMMA column is empty"),
         (CLEAN.replace(b"kitap", b'""""'), ":5: .*spreadsheet"),
         (CLEAN.replace(b"4\tkitap", b"4-Mar\tkitap"), ":5: expected word ID 4"),
         (CLEAN.replace(b"kitap", b"x" * (limits.WORD_CHARACTERS + 1)), ":5: the word has 100,001 characters"),
-        (b"x" * 3 * limits.LINE_CHARACTERS, ":1: the line is longer than the limit"),
-        (b"# x\n" * (limits.SENTENCE_CHARACTERS // 3), ":1: no blank line within the limit"),
+        (b"x" * 3 * LINE_CHARACTERS, ":1: the line is longer than the limit"),
+        (b"# x\n" * (SENTENCE_CHARACTERS // 3), ":1: no blank line within the limit"),
         (
             conllu.serialize(Sentence.of_forms("a" * (limits.SENTENCE_WORDS + 1))).encode(),
             ":1: the sentence has 50,001",
         ),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_other_refusals(tmp_path, data, message):
     with pytest.raises(InputError, match=message):
@@ -105,17 +108,16 @@ def test_line_numbers_carry_across_blocks(tmp_path):
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     path = saved(tmp_path, b"old")
-    with pytest.raises(RuntimeError), files.writing(path) as file:
+    with pytest.raises(RuntimeError), writing(path) as file:
         file.write("new")
         raise RuntimeError
     assert [other.read_bytes() for other in tmp_path.iterdir()] == [b"old"]
 
 
-def test_tokens_are_split_at_spaces_and_tabs_only():
-    (sentence,) = tokens.parse(Block("in", 1, 0, "\n a\xa0b  c\u2028d\te \n"))
-    assert sentence.forms == ["a\xa0b", "c\u2028d", "e"]
-    with pytest.raises(InputError, match="in:1: the words have no-break spaces"):
-        tokens.parse(Block("in", 1, 0, "a\xa0b\xa0c\xa0d"))
+@pytest.mark.parametrize("line", ["a\xa0b  c\u2028d\te ", " a\xa0b\xa0c\u2028d\u202fe"])
+def test_tokens_are_split_at_every_kind_of_space_on_every_line(line):
+    (sentence,) = tokens.parse(Block("in", 1, 0, f"\n{line}\n\xa0\n"), "in")
+    assert sentence.forms == ["a", "b", "c\u2028d", "e"]
 
 
 @given(st.lists(st.lists(st.lists(CELLS, min_size=9, max_size=9), min_size=1, max_size=3), min_size=1, max_size=3))

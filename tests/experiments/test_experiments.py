@@ -64,6 +64,30 @@ def test_a_broken_download_leaves_nothing(served, tmp_path, sent, message):
     assert list((tmp_path / "cache" / "treebanks").iterdir()) == []
 
 
+@pytest.mark.parametrize("lacking", [None, "a-1", "b-2"])
+def test_fetch_gets_all_the_parts_or_nothing(served, lacking):
+    path = "/UniversalDependencies/UD_German-HDT/master/de_hdt-ud-{}.conllu"
+    served |= {path.format(f"train-{part}"): CORPUS for part in {"a-1", "a-2", "b-1", "b-2"} - {lacking}}
+    served[path.format("test")] = CORPUS
+    result = run("fetch", "de_hdt", "--repository=UD_German-HDT", ok=not lacking)
+    if lacking:
+        assert f"train-{lacking}.conllu: not found" in result.stderr
+    else:
+        assert Path(result.stdout.strip(), "de_hdt-ud-train.conllu").read_bytes() == CORPUS * 4
+
+
+def test_fetch_follows_the_current_release_and_keeps_the_users_changes(served, tmp_path):
+    command, copy = ["fetch", "tr_imst", "--ud", "-o", tmp_path / "data"], tmp_path / "data" / "tr_imst-ud-train.conllu"
+    for release in (CORPUS, CORPUS * 2):
+        served[UD.format("tr_imst-ud-train.conllu")] = release
+        run(*command)
+        assert copy.read_bytes() == release
+    served.clear()
+    assert "may be out of date" in run(*command).stderr
+    copy.write_text("corrected")
+    assert "--force" in run(*command, ok=False).stderr and copy.read_text() == "corrected"
+
+
 def test_an_unknown_treebank_suggests_the_nearest(served):
     assert "Did you mean 'tr_imst'?" in run("fetch", "tr_imts", ok=False).stderr
 

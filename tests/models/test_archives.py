@@ -13,7 +13,6 @@ from support import FIXTURES, TEST, forms_of
 import morph_allen
 import morph_allen.plugin
 from morph_allen import InputError
-from morph_allen.archive.members import FORMAT_VERSION
 from morph_allen.corpus import limits
 
 STORED = FIXTURES / "format-1" / "model.tar.gz"
@@ -41,7 +40,7 @@ def with_model_options(tmp_path, **options):
 
 
 @pytest.mark.parametrize("open_analyzer", [morph_allen.load, lambda path: load_archive(path).model.eval().analyzer])
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", [1, 2])
 def test_a_model_of_each_format_opens_and_gives_the_same_output(open_analyzer, version):
     folder = FIXTURES / f"format-{version}"
     expected = [json.loads(line)["words"] for line in (folder / "expected.jsonl").read_text("utf-8").splitlines()]

@@ -1,12 +1,13 @@
 import gzip
 import lzma
+import os
 import pickle
 import shutil
 import tarfile
 
 import numpy as np
 import pytest
-from embedding_files import VECTORS, write_polyglot, write_text_vectors
+from embedding_files import VECTORS, WORDS, write_polyglot, write_text_vectors
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
 from support import DEV, shared, train
@@ -112,3 +113,22 @@ def test_a_moved_model_keeps_vectors_for_words_outside_the_treebank(tmp_path):
     encoder = morph_allen.load(run).network.encoder
     (embedder,) = (module for module in encoder.modules() if isinstance(module, ExternalEmbedder))
     assert np.array_equal(embedder([["new york"]]), VECTORS[[3]])
+
+
+@pytest.mark.parametrize("row", ["ev 0,5 1,5 2,5", "ev  0.5  1.5  2.5", "ev\t0.5\t1.5\t2.5"])
+def test_text_vectors_as_other_programs_write_them(tmp_path, row):
+    (tmp_path / "a.vec").write_text(f"1 3\n{row}\n")
+    assert vectors(tmp_path, [tmp_path / "a.vec"], ["ev"]).tolist() == [[0.5, 1.5, 2.5]]
+
+
+@pytest.mark.parametrize(("words", "protocol"), [((tuple(WORDS), (1,) * len(WORDS)), 2), (WORDS, 5)])
+def test_polyglots_other_layouts(tmp_path, words, protocol):
+    (tmp_path / "a.pkl").write_bytes(pickle.dumps((words, VECTORS), protocol))
+    assert vectors(tmp_path, [tmp_path / "a.pkl"], ["kitap"]).tolist() == VECTORS[[1]].tolist()
+
+
+def test_the_cache_goes_by_a_files_content(tmp_path):
+    for value in (1, 2):
+        (tmp_path / "a.vec").write_text(f"1 1\nev {value}\n")
+        os.utime(tmp_path / "a.vec", (0, 0))
+        assert vectors(tmp_path / f"run{value}", [tmp_path / "a.vec"], ["ev"]).tolist() == [[value]]

@@ -14,6 +14,7 @@ from morph_allen.morphology.givens import Given
 from morph_allen.morphology.glossary import spelt_out
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.lexicon import Lexicon
+from morph_allen.morphology.patterns import TagPattern
 from morph_allen.morphology.schemes import UD, UNIMORPH, recognise
 from morph_allen.morphology.treebank import Treebank
 from morph_allen.morphology.user_lexicon import read_user_lexicon
@@ -101,7 +102,7 @@ def test_a_user_lexicon_as_a_spreadsheet_saves_it(tmp_path):
     (tmp_path / "own.tsv").write_bytes(
         b'\xef\xbb\xbfLemma\tBundle\tForm\tNote\r\nmouse\t"PL;N"\tmice \tok\r\n\t\t\r\ny\t*\tx\t\r\n'
     )
-    expected = {"mice": [Given("mouse", "N\tPL", True)], "x": [Given("y", "", False)]}
+    expected = {"mice": [Given("mouse", TagPattern("N\tPL"))], "x": [Given("y")]}
     assert read_user_lexicon(tmp_path / "own.tsv", UNIMORPH, {"N", "PL"}) == expected
 
 

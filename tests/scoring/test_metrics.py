@@ -1,4 +1,6 @@
 import json
+import unicodedata
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,11 +10,12 @@ from support import CASES, DEV, TEST, run, shared
 from morph_allen import InputError
 from morph_allen.corpus.sentence import Sentence
 from morph_allen.morphology.schemes import UD, UNIMORPH
+from morph_allen.scoring.alignment import same_words
 from morph_allen.scoring.comparison import score_files
 from morph_allen.scoring.metrics import Scorer
 
 ANALYSES = st.tuples(
-    st.text("ab", min_size=1, max_size=3), st.just("_"), st.sampled_from(["_", "N", "N;PL", "PL;N;N", "V;PL"])
+    st.text("ab", min_size=1, max_size=3), st.just("_"), st.sampled_from(["V", "N", "N;PL", "PL;N;N", "V;PL"])
 )
 
 
@@ -22,7 +25,7 @@ def scores(pairs, scheme=UNIMORPH, **options):
         for row, pair in zip(sentence.words, pairs, strict=True):
             row[2], row[3], row[5] = pair[side]
     scorer = Scorer(scheme, **options)
-    scorer.add(*sentences)
+    scorer.add(same_words(*sentences))
     return scorer.scores()
 
 
@@ -45,15 +48,6 @@ def test_ud_follows_conll_2018():
     assert [found[f"{name}_accuracy"] for name in ("lemma", "upos", "ufeats", "bundle")] == [50, 50, 100, 0]
 
 
-def test_a_dev_score_leaves_out_gaps():
-    pairs = [(("_", "_", "_"), ("a", "_", "N")), (("a", "_", "_"), ("a", "_", "_"))]
-    assert (scores(pairs)["bundle_accuracy"], scores(pairs)["lemma_accuracy"]) == (50, 50)
-    assert (scores(pairs, skip_gaps=True)["bundle_accuracy"], scores(pairs, skip_gaps=True)["lemma_accuracy"]) == (
-        100,
-        100,
-    )
-
-
 @given(st.lists(st.tuples(ANALYSES, ANALYSES), min_size=1, max_size=8))
 def test_the_metrics_keep_their_identities(pairs):
     found = scores(pairs)
@@ -65,7 +59,21 @@ def test_the_metrics_keep_their_identities(pairs):
 
 
 def test_files_that_do_not_match_are_refused():
-    with pytest.raises(InputError, match="test.conllu:1: the words differ from those at .*dev.conllu:1"):
+    with pytest.raises(InputError, match="test.conllu:1: the text differs from that at .*dev.conllu:1"):
         score_files(DEV, TEST)
     with pytest.raises(InputError, match="no sentences"):
         score_files(DEV, CASES / "empty.conllu")
+
+
+def test_a_measure_that_compares_nothing_is_left_out():
+    own_features = scores([(("a", "NOUN", "NOMB.=s"), ("a", "NOUN", "NOMB.=p"))], UD)
+    assert "ufeats_accuracy" not in own_features and own_features["bundle_accuracy"] == 0
+    only_upos = scores([(("_", "NOUN", "_"), ("a", "NOUN", "Case=Nom"))], UD)
+    assert not {"lemma_accuracy", "ufeats_accuracy", "xpos_accuracy"} & only_upos.keys()
+    assert scores([(("a", "_", "_"), ("a", "_", "_"))]).keys() == {"lemma_accuracy", "lemma_levenshtein"}
+
+
+def test_lemmas_in_another_normal_form_are_right_and_noted(tmp_path):
+    (tmp_path / "nfd.conllu").write_text(unicodedata.normalize("NFD", Path(DEV).read_text("utf-8")), "utf-8")
+    result = run("score", tmp_path / "nfd.conllu", DEV, "--json")
+    assert json.loads(result.stdout)["lemma_accuracy"] == 100 and "normalisation" in result.stderr

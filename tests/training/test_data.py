@@ -1,19 +1,11 @@
 import pytest
-from support import CASES, DEV, ENGLISH, TRAIN, forms_of, head, rewritten, run, to_ud, train, word_rows
+from support import CASES, DEV, ENGLISH, TRAIN, blanking, forms_of, head, rewritten, run, to_ud, train, word_rows
 
 import morph_allen
 from morph_allen import InputError
 from morph_allen.corpus import conllu
 from morph_allen.dataset_readers.epoch_loader import EpochLoader
 from morph_allen.morphology.treebank import Example
-
-
-def blanking(*columns):
-    def change(row):
-        for column in columns:
-            row[column] = "_"
-
-    return change
 
 
 def test_without_a_dev_file_no_sentence_goes_unused(tmp_path, capsys):

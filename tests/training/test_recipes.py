@@ -147,3 +147,20 @@ def test_patience_waits_for_the_least_number_of_epochs(variables, tmp_path):
         tmp_path / "run", variables["TRAIN_PATH"], dev=variables["DEV_PATH"], recipe="fast", overrides=overrides
     )
     assert len(json.loads((run / "metrics.json").read_text())["history"]) == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "width"), [("word2vec/euclidean_vectors.bin", 100), ("fasttext/non_ascii_fasttext.bin", 300)]
+)
+def test_cbnu_is_sized_by_the_kind_of_its_vectors(name, width):
+    given = {"TRAIN_PATH": "a", "LEMMATIZER_PATH": "b", "EMBEDDINGS_PATH": str(shared(f"embeddings/{name}"))}
+    assert Params.from_file("cbnu_tagger", ext_vars=given)["model"]["encoder"]["width"] == width
+
+
+def test_a_windows_drive_does_not_part_a_list_of_paths():
+    given = {"TRAIN_PATH": "a", "DONOR_PATHS": r"C:\one.conllu,D:/two.conllu:three"}
+    assert Params.from_file("default", ext_vars=given)["donor_data_paths"] == [
+        r"C:\one.conllu",
+        "D:/two.conllu",
+        "three",
+    ]

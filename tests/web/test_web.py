@@ -2,15 +2,13 @@ import asyncio
 import json
 import re
 import shutil
-import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import httpx
 import pytest
 from playwright.sync_api import sync_playwright
-from support import BIN, DEV, TRAIN, forms_of, rewritten, run
+from support import DEV, TRAIN, forms_of, rewritten, run, serving
 
 from morph_allen.corpus import limits
 from morph_allen.web import app
@@ -18,20 +16,9 @@ from morph_allen.web import app
 MARKUP = "<img/src=x/onerror=alert(1)>"
 
 
-@contextmanager
-def serving(model):
-    with subprocess.Popen(
-        [BIN / "morph-allen", "serve", model, "--port=0"], stderr=subprocess.PIPE, text=True
-    ) as process:
-        try:
-            yield re.search(r"http://127.0.0.1:\d+/", process.stderr.readline())[0]
-        finally:
-            process.terminate()
-
-
 @pytest.fixture(scope="module")
 def client(model):
-    with serving(model) as url, httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+    with serving(model) as (url, _), httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
         yield client
 
 
@@ -83,7 +70,7 @@ def test_another_sites_name_is_refused(client):
 
 def test_overload_is_turned_away(analyzer, monkeypatch):
     release = threading.Event()
-    monkeypatch.setattr(app, "answer", lambda *_: release.wait(60) and [{}])
+    monkeypatch.setattr(app, "_analysed", lambda *_: release.wait(60) and {})
 
     async def flood():
         async with httpx.AsyncClient(
@@ -113,7 +100,7 @@ def test_the_demo_spells_features_out_and_keeps_text_as_text(client, page):
 
 
 def test_the_demo_draws_both_attention_maps_for_multi_team(multi_team, page):
-    with serving(multi_team) as url:
+    with serving(multi_team) as (url, _):
         page.goto(url)
         analyse(page, "Çocuklar kitabı okudu")
     maps = page.locator("details").first.locator("table")

@@ -1,7 +1,13 @@
 // The environment variables that recipes read. Paths in a list are separated by commas or colons or,
-// if a path holds one of those, each is followed by a line break.
-local lines(text) = if std.member(text, '\n') then text else std.strReplace(std.strReplace(text, ':', '\n'), ',', '\n');
-local list(name) = [path for path in std.split(lines(std.extVar(name)), '\n') if path != ''];
+// if a path holds one of those, each is followed by a line break. The colon in C:\ separates nothing.
+local after_colon(paths, part) =
+  local last = std.length(paths) - 1;
+  local follows_drive = last >= 0 && std.length(paths[last]) == 1 && std.member(['\\', '/'], std.substr(part, 0, 1));
+  if follows_drive then paths[:last] + [paths[last] + ':' + part] else paths + [part];
+local paths(text) =
+  if std.member(text, '\n') then std.split(text, '\n')
+  else std.flatMap(function(item) std.foldl(after_colon, std.split(item, ':'), []), std.split(text, ','));
+local list(name) = [path for path in paths(std.extVar(name)) if path != ''];
 local required(name, what) =
   if std.extVar(name) != '' then std.extVar(name) else error 'this config needs %s: set %s.' % [what, name];
 

@@ -1,9 +1,7 @@
 """Reads fastText, word2vec and Polyglot files, and keeps the result in a cache."""
 
-import hashlib
 import io
 import logging
-import os
 import pickle
 import re
 import sys
@@ -16,20 +14,21 @@ from typing import IO, Any
 import numpy as np
 from more_itertools import chunked
 
-from morph_allen.corpus.files import cache_folder
 from morph_allen.errors import InputError, import_extra
+from morph_allen.files.digests import digest_of_file
+from morph_allen.files.paths import cache_folder
 from morph_allen.modules.pretrained_files.kinds import POLYGLOT, faults_named, is_fasttext_model, kind_of, open_bytes
 from morph_allen.modules.pretrained_files.vector_table import Source, write_table
 
 _ROWS_A_BLOCK = 8192
-_TEXT_ROW = re.compile(rb"[^ ]*( [-+.0-9eE]+)+\s*")
+_NUMBERS = re.compile(rb"([ \t]+[-+.,0-9eE]+)+\s*")
+_PRINTABLE = re.compile(rb"[ -~\s]+")
+_AFTER_WORD = re.compile(rb"[ \t].*", re.DOTALL)
 
 
 def converted(path: str) -> Path:
     """The file as a `VectorTable`. It is read once, and again only when it changes."""
-    status = os.stat(path)
-    identity = f"{Path(path).resolve()} {status.st_size} {status.st_mtime_ns}"
-    table = cache_folder() / "vectors" / f"{hashlib.sha256(identity.encode()).hexdigest()[:24]}.safetensors"
+    table = cache_folder() / "vectors" / f"{digest_of_file(path)}.safetensors"
     if not table.exists():
         print(f"Reading {path}. Later runs will use {table}.", file=sys.stderr)
         if kind_of(path) == POLYGLOT:
@@ -52,11 +51,18 @@ def _word2vec(path: str, file: IO[bytes]) -> Source:
         )
     count, dim = map(int, header)
     first = file.readline(100 * dim + 1000)
-    if not _TEXT_ROW.fullmatch(first):
+    if not _is_text_row(first, dim):
         vectors = _gensim("keyedvectors").KeyedVectors.load_word2vec_format(path, binary=True, unicode_errors="replace")
         return Source([word or "" for word in vectors.index_to_key], _in_blocks(vectors.vectors))
     words: list[str] = []
     return Source(words, _text_blocks(path, chain([first], file), words, count, dim))
+
+
+def _is_text_row(line: bytes, dim: int) -> bool:
+    """A binary row may hold a line feed after a few printable bytes, but not after as many as its numbers need."""
+    if not (rest := _AFTER_WORD.search(line)):
+        return False
+    return bool(_NUMBERS.fullmatch(rest[0]) or (len(rest[0]) > 2 * dim and _PRINTABLE.fullmatch(rest[0])))
 
 
 def _text_blocks(path: str, lines: Iterator[bytes], words: list[str], count: int, dim: int) -> Iterator[np.ndarray]:
@@ -65,11 +71,14 @@ def _text_blocks(path: str, lines: Iterator[bytes], words: list[str], count: int
         numbers = []
         for line in block:
             word, _, rest = line.rstrip(b" \r\n").partition(b" ")
+            if rest.count(b" ") + bool(rest) != dim or b"  " in rest or rest.startswith(b" "):
+                word, *cells = line.split()
+                rest = b" ".join(cells)
             if (found := rest.count(b" ") + bool(rest)) != dim:
                 cause = f"expected {dim} numbers, found {found}. The file is cut short or damaged."
                 raise InputError(f"{path}:{len(words) + 2}: {cause}")
             words.append(word.decode(errors="surrogateescape"))
-            numbers.append(rest)
+            numbers.append(rest.replace(b",", b"."))
         yield np.loadtxt(numbers, dtype=np.float32, delimiter=" ", comments=None, ndmin=2)
     if len(words) != count:
         raise InputError(f"{path}: the header promises {count:,} words, but there are {len(words):,}. Is it cut short?")
@@ -101,6 +110,7 @@ class _EndsLoudly(io.BufferedReader):
 class _ArraysOnly(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         allowed = {"ndarray": np.ndarray, "dtype": np.dtype, "_reconstruct": np.empty(0).__reduce__()[0]}
+        allowed["_frombuffer"] = np.empty(0).__reduce_ex__(5)[0]
         if module.partition(".")[0] == "numpy" and name in allowed:
             return allowed[name]
         if (module, name) == ("_codecs", "encode"):
@@ -116,6 +126,8 @@ def _polyglot(path: str) -> Source:
     else:
         with open_bytes(path) as file:
             words, vectors = _ArraysOnly(file, encoding="latin1").load()
+    if len(words) == 2 and not isinstance(words[0], str):
+        words, _counts = words
     if vectors.ndim != 2 or len(words) != len(vectors):
         raise ValueError("the words and the vectors differ in number")
     return Source(list(words), _in_blocks(vectors), unknown="<UNK>")

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from safetensors import safe_open
 
-from morph_allen.corpus import files
 from morph_allen.errors import import_extra
+from morph_allen.files.writing import replacing
 
 _HEADER_BYTES = 1016
 _DIGIT = re.compile(r"\d")
@@ -34,7 +34,7 @@ class Source:
 
 def write_table(source: Source, path: Path) -> None:
     """Streams the rows to disk. The safetensors library would need them all in memory, and then a copy."""
-    with files.replacing(path) as partial, partial.open("wb") as file:
+    with replacing(path) as partial, partial.open("wb") as file:
         file.seek(8 + _HEADER_BYTES)
         rows = dim = 0
         for block in source.blocks:

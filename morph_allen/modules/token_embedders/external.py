@@ -14,8 +14,9 @@ from morph_allen.modules.token_embedders.elmo import ElmoEmbedder
 from morph_allen.modules.token_embedders.elmo_many_langs import ElmoManyLangsEmbedder
 from morph_allen.modules.token_embedders.embedder import SentenceEmbedder
 from morph_allen.modules.token_embedders.word_vectors import WordVectors
+from morph_allen.morphology.inventory import Inventory
 
-_EMBEDDERS = {"elmo": ElmoEmbedder, "elmo_many_langs": ElmoManyLangsEmbedder, "word_vectors": WordVectors}
+_ELMOS = {"elmo": ElmoEmbedder, "elmo_many_langs": ElmoManyLangsEmbedder}
 
 
 @TokenEmbedder.register("external")
@@ -23,6 +24,7 @@ class ExternalEmbedder(SentenceEmbedder):
     """Takes the first of `kinds` that is among `paths` or, with `concatenate`, all of them.
 
     The default order is the Multi-Team paper's: ELMo, Polyglot, fastText, and then word2vec.
+    `trainable` applies to word vectors. ELMo stays frozen.
     """
 
     def __init__(
@@ -32,6 +34,8 @@ class ExternalEmbedder(SentenceEmbedder):
         kinds: list[str] | None = None,
         concatenate: bool = False,
         embedding_dim: int | None = None,
+        trainable: bool = False,
+        inventory: Inventory | None = None,
     ) -> None:
         super().__init__()
         choice = asset_folder(serialization_dir, "choice", repr((paths, kinds, concatenate))) / "choice.json"
@@ -40,7 +44,12 @@ class ExternalEmbedder(SentenceEmbedder):
             choice.parent.mkdir(parents=True, exist_ok=True)
             choice.write_text(json.dumps(chosen))
         chosen = json.loads(choice.read_bytes())
-        embedders = [_EMBEDDERS[name](serialization_dir, path) for name, path in chosen]
+        embedders = [
+            _ELMOS[name](serialization_dir, path)
+            if name in _ELMOS
+            else WordVectors(serialization_dir, path, None, trainable, inventory)
+            for name, path in chosen
+        ]
         self._embedders = torch.nn.ModuleList(embedders)
         self._dim = sum(embedder.get_output_dim() for embedder in embedders)
         if embedding_dim not in (None, self._dim):

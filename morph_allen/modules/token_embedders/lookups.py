@@ -80,7 +80,7 @@ class LemmaEmbedder(SentenceEmbedder):
 
     def __init__(self, inventory: Inventory, embedding_dim: int, dropout: float = 0.25) -> None:
         super().__init__()
-        self._ids = {lemma: index for index, lemma in enumerate(inventory.lemmas, 1)}
+        self._ids = {lemma: index for index, lemma in enumerate(inventory.lemmas[: inventory.num_trained_lemmas], 1)}
         self._table = _table(1 + len(self._ids), embedding_dim, 0.0)
         self._dropout = dropout
 

@@ -1,0 +1,63 @@
+import shutil
+
+import huggingface_hub
+import pytest
+import torch
+from embedding_files import write_transformer
+from support import DEV, assert_same_analyses, head, train
+
+import morph_allen
+from morph_allen import InputError
+from morph_allen.modules.token_embedders.transformer import TransformerEmbedder
+
+SIZES = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2, "num_hidden_layers": 3}
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [("xlnet", {"d_model": 16, "n_layer": 3, "n_head": 2, "d_inner": 16}), ("modernbert", SIZES | {"pad_token_id": 0})],
+)
+def test_other_encoders_tell_words_apart(tmp_path, kind, options):
+    embedder = TransformerEmbedder(str(tmp_path), write_transformer(tmp_path / kind, kind, **options)).eval()
+    assert not torch.allclose(embedder([["ab"]]), embedder([["cd"]]))
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "cause"),
+    [("mt5", {"d_model": 16, "d_ff": 16, "num_layers": 1}, "only an encoder"), ("canine", SIZES, "each subword")],
+)
+def test_what_cannot_work_is_refused_with_the_cause(tmp_path, kind, options, cause):
+    with pytest.raises(InputError, match=cause):
+        TransformerEmbedder(str(tmp_path), write_transformer(tmp_path / kind, kind, **options))
+
+
+@pytest.fixture
+def publish(tmp_path, monkeypatch):
+    """Puts a new random model at the head of `some/model`, in a hub cache that is all there is of the hub."""
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    repository = tmp_path / "hub" / "models--some--model"
+    (repository / "refs").mkdir(parents=True)
+
+    def publish(revision):
+        (repository / "refs" / "main").write_text(revision)
+        return write_transformer(repository / "snapshots" / revision)
+
+    return publish
+
+
+def test_a_model_keeps_to_its_revision_of_the_transformer(tmp_path, publish):
+    publish("a" * 40)
+    model = train(tmp_path / "run", head(DEV, 8, tmp_path / "in.conllu"), recipe="accurate", transformer="some/model")
+    before = morph_allen.load(model).analyze(["Ben", "geldim"])
+    publish("b" * 40)
+    assert_same_analyses([before], [morph_allen.load(model).analyze(["Ben", "geldim"])])
+
+
+def test_no_service_is_asked_to_convert_a_model(tmp_path, publish, monkeypatch):
+    shutil.move(f"{publish('a' * 40)}/model.safetensors", tmp_path)
+    asked = []
+    monkeypatch.setattr("transformers.modeling_utils.auto_conversion", lambda *args, **_: asked.append(args))
+    with pytest.raises(InputError, match="safetensors"):
+        TransformerEmbedder(str(tmp_path), "some/model")
+    assert asked == []
