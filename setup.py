@@ -25,7 +25,7 @@ WHEELS = {
 SHIPPED = ["allennlp/*.py", "allennlp_models/generation/*.py", "allennlp_models/lm/*/bidirectional_lm_transformer.py"]
 LEFT_OUT = [
     *("*/vision/*", "*/image_loader.py", "*/vilbert_backbone.py", "*fairscale*", "*/push_to_hf.py", "*checklist*"),
-    *("allennlp/tools/*", "allennlp/fairness/*", "allennlp/sanity_checks/*"),
+    *("allennlp/tools/*", "allennlp/fairness/*", "allennlp/sanity_checks/*", "*/spearman_correlation.py"),
     *("*/models/bart.py", "*/models/t5.py", "*/cnn_dm.py"),
 ]
 

@@ -31,11 +31,11 @@ SYSTEMS = {"multiteam": "Multi-Team", "cbnu": "CBNU", "udpipe2": "UDPipe 2", "be
 def experiments(args: argparse.Namespace, names: list[str]) -> list[Experiment]:
     planned = []
     for name, splits in find_treebanks(args.folder, names).items():
-        settings = {"": []}
+        settings = {"": {}}
         if name in args.donor_for:
             donors = rank_donors(splits["train"], sorted(map(str, Path(args.donors).resolve().glob("*.conllu*"))))
             settings |= {
-                f"-with-{Path(donor.path).name.split('-')[0]}": [f"--with={donor.path}"] for donor in donors[:1]
+                f"-with-{Path(donor.path).name.split('-')[0]}": {"donors": [donor.path]} for donor in donors[:1]
             }
         for suffix, options in settings.items():
             for seed in range(1, args.seeds + 1):

@@ -22,7 +22,7 @@ if __name__ == "__main__":
         row[LEMMA : FEATS + 1] = [BLANK] * 4
     conllu.write(sentences, args.out / "half-the-words.conllu")
     experiments = [
-        Experiment("default", path.stem, seed, splits | {"train": str(path)}, str(args.out / f"{path.stem}-{seed}"), [])
+        Experiment("default", path.stem, seed, splits | {"train": str(path)}, str(args.out / f"{path.stem}-{seed}"), {})
         for path in sorted(args.out.glob("half-*.conllu"))
         for seed in range(1, args.seeds + 1)
     ]

@@ -10,10 +10,11 @@ if TYPE_CHECKING:
     from morph_allen.analysis.analyzer import Analyzer
     from morph_allen.analysis.word import Word
     from morph_allen.loading import load
+    from morph_allen.training.job import train
 
-__all__ = ["Analyzer", "InputError", "Word", "load"]
+__all__ = ["Analyzer", "InputError", "Word", "load", "train"]
 
-_MODULES = {"Analyzer": "analysis.analyzer", "Word": "analysis.word", "load": "loading"}
+_MODULES = {"Analyzer": "analysis.analyzer", "Word": "analysis.word", "load": "loading", "train": "training.job"}
 
 switch_off_telemetry()
 

@@ -9,6 +9,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from types import ModuleType
 
+# What AllenNLP's own parts import when they are used.
+_EXTRA_OF_PACKAGE = {"tensorboardX": "tensorboard", "transformers": "transformers", "cached_path": "remote"}
+
 
 class InputError(ValueError):
     """A file, option or config is wrong. The message says where and why, and needs no traceback."""
@@ -27,10 +30,15 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise InputError(
-            f"this needs the package '{error.name}', from morph-allen's extra '{extra}'. "
-            f'In the morph-allen folder, run: pip install ".[{extra}]"'
-        ) from None
+        raise missing_package(error, extra) from None
+
+
+def missing_package(error: ModuleNotFoundError, extra: str | None = None) -> InputError:
+    package = (error.name or "").partition(".")[0]
+    if extra := extra or _EXTRA_OF_PACKAGE.get(package):
+        command = f'In the morph-allen folder, run: pip install ".[{extra}]"'
+        return InputError(f"this needs the package '{package}', from morph-allen's extra '{extra}'. {command}")
+    return InputError(f"this needs the package '{package}', which is not installed.")
 
 
 def describe(error: Exception) -> str:
@@ -53,6 +61,8 @@ def reported(*also: type[Exception]) -> Iterator[None]:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)
+    except ModuleNotFoundError as error:
+        sys.exit(str(missing_package(error)))
     except expected as error:
         if os.environ.get("ALLENNLP_DEBUG"):
             raise

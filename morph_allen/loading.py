@@ -7,11 +7,12 @@ from typing import Any
 
 from morph_allen.analysis.analyzer import Analyzer
 from morph_allen.archive import members
-from morph_allen.archive.manifest import MANIFEST_NAME, Manifest
+from morph_allen.archive.manifest import Manifest
+from morph_allen.archive.members import GRAPH_FOLDER, MANIFEST_NAME
 from morph_allen.devices import CPU, usable_gpus
 from morph_allen.errors import InputError
 from morph_allen.files.paths import PathLike
-from morph_allen.network.onnx_network import GRAPH_FOLDER, OnnxNetwork
+from morph_allen.network.onnx_network import OnnxNetwork
 from morph_allen.network.protocol import Network
 
 
@@ -30,12 +31,12 @@ def load(
     "cuda"; without it, a model that runs on torch takes a GPU where one works.
     """
     origin = _Origin(members.locate(model), {"treebank": treebank, "threads": threads, "device": device})
-    files = members.read_members(model, (MANIFEST_NAME, GRAPH_FOLDER), needed=GRAPH_FOLDER)
+    files = members.read_members(model, members.NEEDED_TO_ANNOTATE, needed=GRAPH_FOLDER)
     if files is None or device not in (None, CPU):
         return Analyzer(*_on_torch(model, threads, device), treebank, lexicon, origin)
     with members.damage_reported(model, Exception):
         manifest = Manifest.parse(files[MANIFEST_NAME])
-        network = OnnxNetwork(files, manifest.inventory, manifest.exported or {})
+        network = OnnxNetwork(members.inside(GRAPH_FOLDER, files), manifest.inventory, manifest.exported or {})
         Analyzer(network, manifest).analyze(["check"])
     return Analyzer(network, manifest, treebank, lexicon, origin)
 
@@ -44,7 +45,6 @@ def _on_torch(model: PathLike, threads: int | None, device: str | None) -> tuple
     import torch
     from allennlp.models.archival import load_archive
 
-    import morph_allen.plugin  # noqa: F401
     from morph_allen.models.morph_model import MorphModel
 
     if threads:

@@ -1,10 +1,11 @@
-"""Importing this module registers every part. The `allennlp` command does so by itself."""
+"""Importing this module registers every part. AllenNLP finds it through an entry point."""
 # ruff: noqa: F401
 
 import allennlp_models.generation
 
 import morph_allen.dataset_readers.conllu_reader
 import morph_allen.dataset_readers.epoch_loader
+import morph_allen.framework.subcommands
 import morph_allen.models.morph_model
 import morph_allen.modules.encoders.bilstm
 import morph_allen.modules.encoders.context_encoder
@@ -23,4 +24,4 @@ import morph_allen.modules.token_embedders.lookups
 import morph_allen.modules.token_embedders.transformer
 import morph_allen.predictors.morph_predictor
 import morph_allen.training.optimizers
-import morph_allen.training.train_model
+import morph_allen.training.treebank_training

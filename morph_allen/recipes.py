@@ -16,7 +16,6 @@ _PACKAGE = Path(__file__).parent
 # Installed, the recipes are inside the package. In a checkout they are beside it.
 FOLDER = next(path for path in (_PACKAGE / "training_config", _PACKAGE.parent / "training_config") if path.is_dir())
 VARIABLES = ("TRAIN_PATH", "DEV_PATH", "DONOR_PATHS", "EMBEDDINGS_PATH", "LEMMATIZER_PATH", "TRANSFORMER")
-PIPELINE = "cbnu"
 
 
 def by_name() -> dict[str, Path]:
@@ -33,7 +32,7 @@ def locate(recipe: PathLike) -> PathLike:
         return known[short]
     if Path(name).suffix or len(Path(name).parts) > 1:
         raise InputError(f"{name}: no such config file.")
-    raise unknown_name("recipe", name, [*known, PIPELINE])
+    raise unknown_name("recipe", name, known)
 
 
 def evaluate(path: PathLike, variables: Mapping[str, str]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Paths, tiny models and command runners that the tests share."""
 
-import json
 import re
 import subprocess
 import sys
@@ -35,7 +34,7 @@ def train(out, path=TRAIN, overrides=None, **options):
     """Trains in this process, for a few steps unless `overrides` says otherwise."""
     from morph_allen.training.job import Job
 
-    Job(str(path), str(out), overrides=json.dumps(FEW_STEPS | (overrides or {})), **options).run()
+    Job(path, out, overrides=FEW_STEPS | (overrides or {}), **options).run()
     return out
 
 

@@ -11,7 +11,7 @@ local variables = import 'lib/variables.libsonnet';
     encoder: {
       embedders: {
         [if variables.embeddings != [] then 'pretrained']: { type: 'external', paths: variables.embeddings },
-        word: { type: 'word', embedding_dim: $.width, dropout_alpha: 2, initial_scale: 0 },
+        word: { type: 'word', embedding_dim: $.width },
         characters: {
           type: 'character_attention',
           encoder: { type: 'lstm', input_size: 64, hidden_size: $.width },
@@ -19,6 +19,7 @@ local variables = import 'lib/variables.libsonnet';
         },
         lemma: { type: 'lemma', embedding_dim: $.width, dropout: 0.5 },
       },
+      forgetting: { alpha: 2 },
       dataset_embedder: if $.donor_data_paths != [] then { embedding_dim: $.width },
       width: $.width,
       context: { type: 'residual_bilstm', hidden_size: $.width, num_layers: 3, dropout: $.dropout },
@@ -32,7 +33,7 @@ local variables = import 'lib/variables.libsonnet';
   stopping: { patience_steps: 5000 },
   trainer+: {
     num_epochs: 1000,
-    optimizer+: { lr: 0.003, betas: [0.9, 0.9], weight_decay: 0.05 },
+    optimizer+: { lr: 0.003, betas: [0.9, 0.9] },
     moving_average: { type: 'exponential', decay: 0.995 },
   },
 }

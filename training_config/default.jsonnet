@@ -10,10 +10,10 @@ local variables = import 'lib/variables.libsonnet';
       embedders: {
         affixes: { type: 'affixes', embedding_dim: 48, dropout: 0.1 },
         characters: { type: 'character_cnn', embedding_dim: 16, num_filters: 48, width: 4, character_dropout: 0.03 },
-        word: { type: 'word', embedding_dim: 48, dropout_alpha: 0.5, initial_scale: 0, max_words: 30000 },
+        word: { type: 'word', embedding_dim: 48, initial_scale: 0, max_words: 30000 },
         [if variables.embeddings != [] then 'external']: { type: 'external', paths: variables.embeddings },
       },
-      forgetting: { alpha: 1.0, exponent: 0.6 },
+      forgetting: { alpha: 1.2, exponent: 0.6 },
       dataset_embedder: if $.donor_data_paths != [] then { embedding_dim: $.width },
       width: $.width,
       context: { type: 'residual_bilstm', hidden_size: $.width / 2, num_layers: 1, dropout: 0.3 },

@@ -1,5 +1,5 @@
 // Multi-Team (Üstün et al. 2019), with the sizes of the paper's Table 2.
-// Donors bring dataset embeddings (+D), and external embeddings take the place of the learned ones (+E).
+// Donors bring dataset embeddings (+D), and external embeddings initialise the learned ones (+E).
 local variables = import 'lib/variables.libsonnet';
 
 (import 'lib/base.libsonnet') + {
@@ -23,9 +23,10 @@ local variables = import 'lib/variables.libsonnet';
       word_encoder: { encoder: bi_gru { input_size: $.sizes.character } },
       embedders: {
         word:
-          if $.embeddings == [] then { type: 'word', embedding_dim: $.sizes.word, dropout_alpha: 0.25 }
-          else { type: 'external', paths: $.embeddings },
+          if $.embeddings == [] then { type: 'word', embedding_dim: $.sizes.word }
+          else { type: 'external', paths: $.embeddings, trainable: true },
       },
+      forgetting: { alpha: 0.25 },
       dataset_embedder: if $.donor_data_paths != [] then { embedding_dim: $.sizes.dataset },
       context: bi_gru,
       dropout: $.dropout,
@@ -46,7 +47,7 @@ local variables = import 'lib/variables.libsonnet';
       teacher_forcing: $.teacher_forcing,
     },
     gold_tag_rate: $.teacher_forcing,
-    search: { batch_words: 1000, min_lemma_probability: 0.02 },
+    search: { batch_words: 1000, min_lemma_probability: 0.02, recase: false, grounded_lemmas: false },
   },
   data_loader+: { batch_words: 1000, min_batches: 30, repeat: false },
   stopping: { min_epochs: 100 },

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from morph_allen.archive.members import MANIFEST_NAME
 from morph_allen.archive.migrations import current_manifest
 from morph_allen.corpus.text import TextRules
 from morph_allen.decoding.calibration import Calibration
@@ -14,16 +15,14 @@ from morph_allen.files.writing import writing
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.lexicon import Lexicon
 
-MANIFEST_NAME = "morph.json"
 
-
-@dataclass
+@dataclass(frozen=True)
 class Manifest:
     """`lexicons` has one for each treebank. `exported` names the two alphabets, if there are ONNX graphs."""
 
     inventory: Inventory
     lexicons: list[Lexicon]
-    text_rules: TextRules
+    text_rules: TextRules = field(default_factory=TextRules)
     settings: SearchSettings = field(default_factory=SearchSettings)
     calibration: Calibration = field(default_factory=Calibration)
     exported: dict[str, str | None] | None = None

@@ -6,7 +6,7 @@ import json
 import shutil
 import tarfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -17,7 +17,12 @@ from morph_allen.errors import InputError
 from morph_allen.files.paths import PathLike
 
 ARCHIVE_NAME = "model.tar.gz"
+MANIFEST_NAME = "morph.json"
+GRAPH_FOLDER = "network"
 FORMAT_NAME = "format.json"
+WEIGHTS_NAME = "weights.safetensors"
+# These are stored first, so that annotating need not keep the rest.
+NEEDED_TO_ANNOTATE = (MANIFEST_NAME, GRAPH_FOLDER)
 
 _LARGEST_IN_MEMORY = 2**30
 _LARGEST_HEADER = 2**16
@@ -52,6 +57,11 @@ def read_members(model: PathLike, prefixes: tuple[str, ...], needed: str) -> dic
         elif not any(name.startswith(needed) for name in found):
             return None
     return found
+
+
+def inside(folder: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The files under one of the archive's folders, by their names there."""
+    return {name.removeprefix(f"{folder}/"): data for name, data in files.items() if name.startswith(f"{folder}/")}
 
 
 def unpack(model: PathLike, folder: PathLike) -> None:

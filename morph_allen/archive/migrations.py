@@ -12,3 +12,24 @@ def current_manifest(stored: Json) -> Json:
     added_in_2: Json = {"endings": []}
     added_in_3 = {"num_trained_lemmas": len(inventory["lemmas"])}
     return stored | {"inventory": added_in_2 | added_in_3 | inventory}
+
+
+def current_config(config: Json) -> Json:
+    """A stored config, or a user's own that was written for an earlier release.
+
+    Hiding rare words is the encoder's `forgetting`. The embedders once had options of their own for it.
+    """
+    encoder = _inside(config, "model", "encoder")
+    for embedder in _inside(encoder, "embedders").values():
+        if not isinstance(embedder, dict) or embedder.get("type") not in ("word", "affixes"):
+            continue
+        embedder.pop("rare_dropout", None)
+        if "dropout_alpha" in embedder:
+            encoder["forgetting"] = _inside(encoder, "forgetting") | {"alpha": embedder.pop("dropout_alpha")}
+    return config
+
+
+def _inside(config: Json, *keys: str) -> Json:
+    for key in keys:
+        config = config[key] if isinstance(config.get(key), dict) else {}
+    return config

@@ -37,6 +37,9 @@ class Sentence:
     def forms(self) -> list[str]:
         return [word[FORM] for word in self.words]
 
+    def to_json(self) -> list[str]:
+        return self.forms
+
     def has_ranges(self) -> bool:
         return any(len(row) > 1 and "-" in row[ID] for row in self.rows)
 

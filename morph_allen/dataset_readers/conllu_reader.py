@@ -5,17 +5,17 @@ from typing import Any
 
 from allennlp.data import DataLoader, DatasetReader, Instance
 from allennlp.data.data_loaders import SimpleDataLoader
-from allennlp.data.fields import MetadataField
 from overrides import overrides
 
 from morph_allen.corpus import conllu
 from morph_allen.corpus.sentence import Sentence
+from morph_allen.dataset_readers.fields import instance_of
 from morph_allen.errors import InputError
 
 
 @DatasetReader.register("conllu")
 class ConlluReader(DatasetReader):
-    """Yields one instance a sentence, with every line kept. The model turns strings into ids itself.
+    """Yields one instance a sentence, with every line kept.
 
     Every process of a distributed run reads the whole file. The training loader shares out the batches.
     """
@@ -29,7 +29,7 @@ class ConlluReader(DatasetReader):
 
     @overrides(check_signature=False)
     def text_to_instance(self, sentence: Sentence) -> Instance:
-        return Instance({"sentences": MetadataField(sentence)})
+        return instance_of(sentences=sentence)
 
 
 @DataLoader.register("evaluation", constructor="from_file")
@@ -38,11 +38,11 @@ class EvaluationLoader(SimpleDataLoader):
 
     @classmethod
     def from_file(cls, reader: DatasetReader, data_path: str, batch_size: int = 1024) -> "EvaluationLoader":
-        instances = [instance for instance in reader.read(data_path) if sentence_of(instance).words]
+        instances = [instance for instance in reader.read(data_path) if any(map(len, instance.fields.values()))]
         if not instances:
             raise InputError(f"{data_path}:1: the file has no sentences, so there is nothing to score.")
         return cls(instances, batch_size)
 
 
 def sentence_of(instance: Instance) -> Sentence:
-    return instance["sentences"].metadata
+    return instance["sentences"].words

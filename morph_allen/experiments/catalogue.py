@@ -43,7 +43,7 @@ class Remote(NamedTuple):
         """A treebank that was not in the shared task comes from UD, whatever `scheme` says."""
         name, scheme = (name[:-3], name[-2:]) if name.endswith(("-um", "-ud")) else (name, scheme)
         if repository is None:
-            known = dict(map(tuple, _table("sigmorphon_treebanks.tsv")))  # type: ignore[arg-type]
+            known = {row[0]: row[1] for row in _table("sigmorphon_treebanks.tsv")}
             if scheme == "ud" or name not in known:
                 known |= {treebank.name: treebank.repository for treebank in ud_treebanks().values()}
                 name, scheme = _RENAMED_IN_UD.get(name, name), "ud"

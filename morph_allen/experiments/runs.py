@@ -4,18 +4,27 @@ import json
 import logging
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
+from importlib.metadata import version
+from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from morph_allen.archive.members import ARCHIVE_NAME
 from morph_allen.corpus import conllu
 from morph_allen.errors import InputError, import_extra, unknown_name
-from morph_allen.files.writing import writing
+from morph_allen.files.digests import digest_of, digest_of_file
+from morph_allen.files.ledger import Ledger
 from morph_allen.scoring.comparison import score_files
+
+if TYPE_CHECKING:
+    from morph_allen.training.job import Job
 
 RESULT_NAME = "result.json"
 
@@ -31,14 +40,31 @@ _SPLIT_FILE = re.compile(r"(?P<name>[^-]+)-(?P<scheme>.+)-(?P<split>train|dev|te
 
 
 class Experiment(NamedTuple):
-    """`splits` maps train, dev and test to files. `options` go to `morph-allen train` as they are."""
+    """`splits` maps train, dev and test to files. `options` are further fields of a training `Job`."""
 
     recipe: str
     treebank: str
     seed: int
     splits: dict[str, str]
     folder: str
-    options: list[str]
+    options: dict[str, Any]
+
+    def job(self) -> "Job":
+        from morph_allen.training.job import Job
+
+        return Job(
+            self.splits["train"], self.folder, self.splits.get("dev"), self.recipe, seed=self.seed, **self.options
+        )
+
+    def fingerprint(self) -> str:
+        """Stands for all that decides the scores: the config, the data, our code and the user's own."""
+        from morph_allen.training.fingerprint import completed
+
+        specs = [find_spec(package) for package in self.options.get("include_package", ())]
+        sources = [Path(spec.origin) for spec in specs if spec and spec.origin]
+        code = [sorted(path.parent.rglob("*.py")) if path.stem == "__init__" else [path] for path in sources]
+        contents = [digest_of_file(str(path)) for path in chain(self.splits.values(), *code)]
+        return digest_of(version("morph-allen"), completed(self.job().params().as_dict(quiet=True)), contents)
 
 
 def find_treebanks(folder: str, names: list[str]) -> dict[str, dict[str, str]]:
@@ -79,10 +105,9 @@ def results_of(
 
 def _finished_result(experiment: Experiment) -> dict[str, Any] | None:
     path = Path(experiment.folder, RESULT_NAME)
-    result = json.loads(path.read_bytes()) if path.exists() else None
-    if result and result["options"] != experiment.options:
-        raise InputError(f"{experiment.folder}: this run was made with other options. Choose another output folder.")
-    return result
+    if path.exists() and Ledger(experiment.folder).is_fresh(path, experiment.fingerprint()):
+        return json.loads(path.read_bytes())
+    return None
 
 
 def _run_all(
@@ -116,34 +141,31 @@ def _run_all(
 
 
 def run_one(experiment: Experiment) -> dict[str, Any]:
-    folder, splits = Path(experiment.folder), experiment.splits
+    from morph_allen.training.run_folder import RunFolder
+
+    folder, splits, job = Path(experiment.folder), experiment.splits, experiment.job()
     if (split := "test" if "test" in splits else "dev") not in splits:
         raise InputError(f"{experiment.treebank} has neither a test file nor a dev file to score.")
+    predicted, made_from = folder / f"{split}.predicted.conllu", experiment.fingerprint()
+    if not job.force:
+        RunFolder(folder).refuse_foreign()
+        for path in (predicted, folder / RESULT_NAME):
+            Ledger(folder).refuse_foreign(path)
     folder.mkdir(parents=True, exist_ok=True)
-    if not (folder / ARCHIVE_NAME).exists():
-        dev = ["--dev", splits["dev"]] if "dev" in splits else []
+    _command(folder, "train", *replace(job, force=True).arguments())
+    ledger = Ledger(folder)
+    with ledger.replacing(predicted) as partial, tempfile.TemporaryDirectory() as scratch:
+        blank = Path(scratch, predicted.name)
+        conllu.write((sentence.unannotated() for sentence in conllu.read(splits[split])), blank)
+        packages = [f"--include-package={package}" for package in job.include_package]
         _command(
-            folder,
-            "train",
-            splits["train"],
-            *dev,
-            "--recipe",
-            experiment.recipe,
-            "--seed",
-            str(experiment.seed),
-            "-o",
-            str(folder),
-            *experiment.options,
+            folder, "annotate", str(folder), str(blank), "-o", str(blank), "--confidence", "--threads=1", *packages
         )
-    predicted = folder / f"{split}.predicted.conllu"
-    conllu.write((sentence.unannotated() for sentence in conllu.read(splits[split])), predicted)
-    packages = [option for option in experiment.options if option.startswith("--include-package=")]
-    _command(
-        folder, "annotate", str(folder), str(predicted), "-o", str(predicted), "--confidence", "--threads=1", *packages
-    )
-    result = {"options": experiment.options, "split": split, "scores": score_files(splits[split], predicted)}
-    with writing(folder / RESULT_NAME) as file:
-        json.dump(result, file, indent=2)
+        shutil.copyfile(blank, partial)
+    result = {"split": split, "scores": score_files(splits[split], predicted)}
+    with ledger.replacing(folder / RESULT_NAME, made_from) as partial:
+        partial.write_text(json.dumps(result, indent=2))
+    ledger.tidy()
     return result
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -63,9 +63,11 @@ class Ledger:
             yield partial
             self._add(Entry(self._name(path), digest_of_file(partial), made_from, origin))
 
-    def take_all(self, source: Path, force: bool, last: str = "") -> None:
-        """Copies a folder's files here as one set, which takes the place of our earlier files. `last` comes last."""
-        paths = sorted((path for path in source.rglob("*") if path.is_file()), key=lambda path: path.name == last)
+    def take_all(self, source: Path, force: bool, paths: Iterable[Path] | None = None, last: str = "") -> None:
+        """Copies a folder's files here, or only `paths`, as one set that takes the place of our earlier files."""
+        paths = sorted(
+            (path for path in paths or source.rglob("*") if path.is_file()), key=lambda path: path.name == last
+        )
         targets = {path: self._folder / path.relative_to(source) for path in paths}
         contents = {path: digest_of_file(path) for path in paths}
         for path, target in targets.items():

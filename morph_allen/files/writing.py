@@ -65,7 +65,7 @@ def writing(path: PathLike) -> Iterator[IO[str]]:
     if path == STANDARD_STREAM:
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
         yield sys.stdout
-    elif _is_stream(Path(path)):
+    elif is_stream(Path(path)):
         with opener_for(path)(path, "at", encoding="utf-8", newline="\n") as file:
             yield file
     else:
@@ -82,7 +82,7 @@ def _identity(path: PathLike, stream: int) -> tuple[int, int] | None:
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     """A pipe, a device, or a name such as /dev/stdout for a file that the shell has already opened."""
     if not path.exists() or path.is_dir():
         return False

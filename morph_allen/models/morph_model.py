@@ -1,5 +1,6 @@
 """The one Model: an encoder, a tag decoder and a lemma decoder, each a registered part."""
 
+from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,8 @@ from overrides import overrides
 from morph_allen.analysis.analyzer import Analyzer
 from morph_allen.analysis.annotation import annotate
 from morph_allen.analysis.word import Word
-from morph_allen.archive.manifest import MANIFEST_NAME, Manifest
+from morph_allen.archive.manifest import Manifest
+from morph_allen.archive.members import MANIFEST_NAME
 from morph_allen.corpus.sentence import LEMMA, Sentence
 from morph_allen.decoding.settings import SearchSettings
 from morph_allen.models.losses import gold_words, lemma_loss, sampled_for_lemmas, tag_loss
@@ -42,6 +44,8 @@ class MorphModel(Model):
 
     # Parameters
 
+    manifest : `Manifest`
+        Supplied by training. A stored model has it in `serialization_dir`.
     gold_tag_rate : `float`
         How often, in training, the lemma decoder reads the gold bundle and not the predicted one.
     frequent_lemma_damping : `float`
@@ -58,6 +62,7 @@ class MorphModel(Model):
         self,
         vocab: Vocabulary,
         serialization_dir: str,
+        manifest: Manifest | None = None,
         encoder: Lazy[Encoder] | None = None,
         tag_decoder: Lazy[TagDecoder] | None = None,
         lemma_decoder: Lazy[LemmaDecoder] | None = None,
@@ -72,10 +77,9 @@ class MorphModel(Model):
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, serialization_dir=serialization_dir, **kwargs)
-        if not Path(serialization_dir, MANIFEST_NAME).exists():
+        if manifest is None and not Path(serialization_dir, MANIFEST_NAME).exists():
             raise ConfigurationError("the 'morph' model needs `type: 'treebank'` at the top of its config.")
-        self.manifest = Manifest.read(serialization_dir)
-        self.manifest.settings = search or SearchSettings()
+        self.manifest = replace(manifest or Manifest.read(serialization_dir), settings=search or SearchSettings())
         inventory = self.manifest.inventory
         known: dict[str, Any] = {"inventory": inventory, "vocab": vocab, "serialization_dir": serialization_dir}
         self.encoder = encoder.construct(**known) if encoder else None
@@ -105,6 +109,10 @@ class MorphModel(Model):
         if self._analyzer is None:
             self._analyzer = Analyzer(self.network, self.manifest, self._treebank)
         return self._analyzer
+
+    def use(self, manifest: Manifest) -> None:
+        """Takes the finished manifest in place of the one that it was trained with."""
+        self.manifest, self._analyzer = manifest, None
 
     def train(self, mode: bool = True) -> "MorphModel":
         self._analyzer = None  # Its caches hold the answers of earlier weights.

@@ -4,12 +4,13 @@ import json
 from pathlib import Path
 from typing import Any
 
+from morph_allen.archive.migrations import current_config
 from morph_allen.errors import InputError
 from morph_allen.files.paths import PathLike
 
 _TRAINING_ONLY = frozenset(
     "trainer train_data_path validation_data_path test_data_path donor_data_paths "
-    "pretrained_file initializer num_workers".split()
+    "pretrained_file pretrained_files initializer num_workers stages".split()
 )
 # Options of AllenNLP's own parts that open pickles, write elsewhere, or pass anything on to another library.
 _REFUSED = frozenset(
@@ -19,7 +20,7 @@ _REFUSED = frozenset(
 
 
 def read_stored_config(folder: PathLike) -> dict[str, Any]:
-    return for_loading(json.loads(Path(folder, "config.json").read_bytes()))
+    return current_config(for_loading(json.loads(Path(folder, "config.json").read_bytes())))
 
 
 def for_loading(value: Any, place: str = "") -> Any:

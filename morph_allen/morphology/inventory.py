@@ -1,7 +1,7 @@
 """Everything that a model has a number for: characters, affixes, words, lemmas, labels, bundles and endings."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
@@ -58,8 +58,17 @@ class Inventory:
         return BundleIndex(self.bundles, self.scheme)
 
     @classmethod
-    def of(cls, treebanks: list[Treebank], scheme: Scheme, untrained: Sequence[Example] = ()) -> "Inventory":
-        """The first treebank is the target; the others are donors. `untrained` sentences only add their lemmas."""
+    def of(
+        cls,
+        treebanks: list[Treebank],
+        scheme: Scheme,
+        untrained: Sequence[Example] = (),
+        is_known: Callable[[str], bool] = bool,
+    ) -> "Inventory":
+        """The first treebank is the target; the others are donors. `untrained` sentences only add their lemmas.
+
+        A word that is not `is_known` gets no id of its own, but its affixes count.
+        """
         examples = [example for treebank in treebanks for example in treebank.examples]
         forms = [form for example in examples for form in clipped(example.forms)]
         dotted_i = has_dotted_i(form for example in treebanks[0].examples for form in example.forms)
@@ -67,6 +76,7 @@ class Inventory:
         words = Counter(map(casing.lower, clipped(_taught_forms(examples))))
         prefixes = _affixes(words, [slice(length) for length in AFFIX_LENGTHS])
         suffixes = _affixes(words, [slice(-length, None) for length in AFFIX_LENGTHS])
+        words = Counter({word: count for word, count in words.items() if is_known(word)})
         lemmas = _ranked(lemma for example in examples for lemma in example.lemmas)
         untrained_lemmas = _ranked(lemma for example in untrained for lemma in example.lemmas)
         bundles = _ranked(bundle for example in examples for bundle in example.bundles) or [EMPTY_BUNDLE]

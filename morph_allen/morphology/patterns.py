@@ -61,7 +61,7 @@ class BundleIndex:
         return self._scheme.bundle(given + [label for label in own if not any(clash(label, other) for other in new)])
 
     def _shared(self, pattern: TagPattern) -> np.ndarray:
-        return sum((self._having.get(label, 0) for label in labels_of(pattern.labels)), self._none)
+        return sum((self._having.get(label, self._none) for label in labels_of(pattern.labels)), self._none)
 
 
 def with_given_features(pattern: TagPattern, bundle: Bundle, scheme: Scheme) -> Bundle:

@@ -15,7 +15,6 @@ from morph_allen.network.featuriser import Arrays, Featuriser, sentence_layout
 from morph_allen.network.protocol import State
 from morph_allen.network.row_cache import RowCache
 
-GRAPH_FOLDER = "network"
 OUTPUT_PREFIX = "out_"
 
 _CACHED_FORMS = 20_000
@@ -23,7 +22,7 @@ _FORMS_A_CALL = 256
 
 
 def graph_name(graph: str) -> str:
-    return f"{GRAPH_FOLDER}/{graph}.onnx"
+    return f"{graph}.onnx"
 
 
 class Graph:

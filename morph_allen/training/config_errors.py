@@ -10,26 +10,28 @@ from allennlp.common.checks import ConfigurationError
 from torch.multiprocessing import ProcessRaisedException
 
 from morph_allen import recipes
-from morph_allen.errors import InputError
+from morph_allen.errors import InputError, missing_package
 from morph_allen.files.paths import PathLike
 
 _CHOICES = re.compile(r"(\S+) not in acceptable choices for (\S+): (\[.*\])\. You should")
 
 
 @contextmanager
-def config_errors_located(config: PathLike, reading: bool = False) -> Iterator[None]:
-    """While `reading`, any failure is the config's. Later, only those raised while its parts are built."""
+def config_errors_located(config: PathLike) -> Iterator[None]:
+    """A failure is the config's if it is raised while that is read, or while its parts are built."""
     try:
         yield
     except InputError:
         raise
+    except ModuleNotFoundError as error:
+        raise missing_package(error) from error
     except ProcessRaisedException as error:
         if found := re.search(r"^\S+\.(?:InputError|ConfigurationError): (.*)", str(error), re.MULTILINE):
             raise InputError(found[1]) from error
         raise
-    except (ConfigurationError, TypeError, ValueError, KeyError, AssertionError, RuntimeError) as error:
+    except (ConfigurationError, AttributeError, TypeError, ValueError, KeyError, AssertionError, RuntimeError) as error:
         frames = traceback.extract_tb(error.__traceback__)
-        if not (reading or isinstance(error, ConfigurationError) or any(f.name == "from_params" for f in frames)):
+        if not (isinstance(error, ConfigurationError) or any(f.name in ("from_params", "from_file") for f in frames)):
             raise
         cause = " ".join(str(error).split())
         if choice := _CHOICES.match(cause):

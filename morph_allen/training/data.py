@@ -2,8 +2,10 @@
 
 import random
 import sys
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
 
+from allennlp.common import FromParams, Params
 from allennlp.data import DatasetReader
 
 from morph_allen.corpus.sentence import Sentence
@@ -18,52 +20,87 @@ _HELD_OUT_SHARE = 0.1
 _MOST_HELD_OUT = 1000
 
 
-@dataclass
+@dataclass(frozen=True)
+class Sources(FromParams):
+    """The top-level keys of a config that say what is read.
+
+    `max_words` caps each treebank. `language` chooses the rules for raw text, in a model with no splitter.
+    `data_checksums` is filled in by `allennlp train`, for the record.
+    """
+
+    dataset_reader: DatasetReader
+    train_data_path: str
+    validation_data_path: str | None = None
+    donor_data_paths: list[str] | None = None
+    max_words: int | None = None
+    max_donor_words: int | None = None
+    underscore_is_lemma: bool = False
+    language: str | None = None
+    data_checksums: list[str] | None = None
+
+    @classmethod
+    def popped_from(cls, params: Params) -> "Sources":
+        own = {key.name: params.pop(key.name, keep_as_dict=True) for key in fields(cls) if key.name in params}
+        return cls.from_params(Params(own))
+
+
+@dataclass(frozen=True)
 class TrainingData:
-    """`treebanks` has the whole target first, then the donors. `examples` leaves out what is `held_out` as `dev`."""
+    """`treebanks` has the target first, then the donors. Where `dev_is_held_out`, the target is without `dev`."""
 
     scheme: Scheme
     treebanks: list[Treebank]
-    examples: list[Example]
     dev: Treebank | None
-    held_out: list[Example]
+    dev_is_held_out: bool
 
     @classmethod
-    def read(
-        cls,
-        reader: DatasetReader,
-        paths: list[str],
-        dev_path: str | None,
-        caps: list[int | None],
-        underscore_is_lemma: bool,
-    ) -> "TrainingData":
-        """`paths` has the target first, and `caps` the most words to read from each."""
-        sentences = {path: _first_words(reader, path, cap) for path, cap in zip(paths, caps, strict=True)}
+    def read(cls, sources: Sources) -> "TrainingData":
+        reader, dev_path = sources.dataset_reader, sources.validation_data_path
+        paths = [sources.train_data_path, *(sources.donor_data_paths or [])]
+        caps = [sources.max_words, *[sources.max_donor_words or sources.max_words] * len(paths[1:])]
+        sentences = [_first_words(reader, path, cap) for path, cap in zip(paths, caps, strict=True)]
         if dev_path:
-            sentences.setdefault(dev_path, _first_words(reader, dev_path, None))
-        schemes = {path: recognise(found, path) for path, found in sentences.items()}
-        scheme = schemes[paths[0]] or UNIMORPH
-        for path, other in schemes.items():
+            paths, sentences = [*paths, dev_path], [*sentences, _first_words(reader, dev_path, None)]
+        schemes = list(map(recognise, sentences, paths))
+        scheme = schemes[0] or UNIMORPH
+        for path, other in zip(paths, schemes, strict=True):
             if other and other is not scheme:
                 raise InputError(f"{path}: its tags are {other.title}, but those of {paths[0]} are {scheme.title}.")
-        treebanks = [Treebank.of(p, sentences[p], scheme, index, underscore_is_lemma) for index, p in enumerate(paths)]
-        target, donated = treebanks[0], [example for donor in treebanks[1:] for example in donor.examples]
+        indices = [*range(len(caps)), 0]
+        treebanks = [
+            Treebank.of(path, own, scheme, index, sources.underscore_is_lemma)
+            for path, own, index in zip(paths, sentences, indices, strict=False)
+        ]
         if dev_path:
-            dev = Treebank.of(dev_path, sentences[dev_path], scheme, 0, underscore_is_lemma)
-            return cls(scheme, treebanks, target.examples + donated, dev, [])
+            return cls(scheme, treebanks[:-1], treebanks[-1], False)
+        target, *donors = treebanks
         positions = random.Random(0).sample(range(len(target.examples)), len(target.examples))
         count = min(_MOST_HELD_OUT, max(1, int(_HELD_OUT_SHARE * len(positions))), len(positions) - 1)
         held_out, kept = target.part(sorted(positions[:count])), target.part(sorted(positions[count:]))
-        return cls(scheme, treebanks, kept.examples + donated, held_out if count else None, held_out.examples)
+        return cls(scheme, [kept, *donors], held_out if count else None, bool(count))
+
+    @property
+    def examples(self) -> list[Example]:
+        return [example for treebank in self.treebanks for example in treebank.examples]
+
+    @property
+    def held_out(self) -> list[Example]:
+        return self.dev.examples if self.dev and self.dev_is_held_out else []
+
+    def inventory(self, trains_on_held_out: bool, is_known: Callable[[str], bool]) -> Inventory:
+        target, *donors = self.treebanks
+        if trains_on_held_out:
+            target = replace(target, examples=target.examples + self.held_out)
+        return Inventory.of([target, *donors], self.scheme, self.held_out, is_known)
 
     def lexicons(self, inventory: Inventory, with_held_out: bool) -> list[Lexicon]:
         examples = self.examples + self.held_out if with_held_out else self.examples
         return [Lexicon.of(inventory, examples, index) for index in range(len(self.treebanks))]
 
-    def announce(self, held_out_returns: bool) -> None:
+    def announce(self, trains_on_held_out: bool) -> None:
         lines = [f"Tags: {self.scheme.title}", *(treebank.summary() for treebank in self.treebanks)]
         if self.held_out:
-            later = " They join the last third of training." if held_out_returns else ""
+            later = " They join the last part of training." if trains_on_held_out else ""
             lines.append(f"No dev file: holding out {len(self.held_out):,} sentences for dev scores.{later}")
         else:
             lines.append(self.dev.summary() if self.dev else "No dev file, and too few sentences to hold any out.")

@@ -1,6 +1,7 @@
 """Exports a model's network to ONNX, and checks the graphs against torch."""
 
 import io
+import logging
 import random
 import sys
 import warnings
@@ -10,19 +11,25 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from morph_allen.archive.members import GRAPH_FOLDER
 from morph_allen.models.morph_model import MorphModel
 from morph_allen.modules.decoder import IMPOSSIBLE, Decoder
 from morph_allen.modules.token_embedders.embedder import Tensors
 from morph_allen.morphology.forms import clipped
-from morph_allen.network.onnx_network import GRAPH_FOLDER, OUTPUT_PREFIX, OnnxNetwork, graph_name
+from morph_allen.morphology.treebank import Example
+from morph_allen.network.onnx_network import OUTPUT_PREFIX, OnnxNetwork, graph_name
 from morph_allen.network.protocol import Network, State
 
 _TRACED_SENTENCES = [["Ab", "cde", "f"], ["ghij", "."]]
 _TOLERANCE = 1e-4
 
 
-def export(model: MorphModel, folder: str, sentences: list[list[str]]) -> None:
-    """Writes the graphs if they agree with torch. Otherwise the model is left to run on torch."""
+class _NotExportable(Exception):
+    pass
+
+
+def export(model: MorphModel, folder: str, examples: list[Example]) -> dict[str, str | None] | None:
+    """Writes the graphs if they agree with torch, and returns their alphabets. Otherwise the model runs on torch."""
     alphabets = {
         "tags": model.tag_decoder.alphabet if model.tag_decoder else None,
         "lemmas": model.lemma_decoder.alphabet if model.lemma_decoder else None,
@@ -31,26 +38,27 @@ def export(model: MorphModel, folder: str, sentences: list[list[str]]) -> None:
         if model.network.lemmas_need_context or (
             model.tag_decoder and not getattr(model.encoder, "reads_ids_only", False)
         ):
-            raise ValueError("a part reads strings, or the sentence")
+            raise _NotExportable("a part reads strings, or the sentence")
         with torch.no_grad(), warnings.catch_warnings(action="ignore"):
             graphs = _graphs(model)
         exported = OnnxNetwork(graphs, model.manifest.inventory, alphabets)
-        sample = [clipped(forms[:200]) for forms in random.Random(0).choices(sentences, k=24)]
+        sample = [clipped(example.forms[:200]) for example in random.Random(0).choices(examples, k=24)]
         for batch in (sample, sample[:3], [["x"]]):
             outputs = (
                 _outputs(network, batch, model.manifest.inventory.bundles) for network in (model.network, exported)
             )
             for expected, found in zip(*outputs, strict=True):
                 if expected.shape != found.shape or not np.allclose(np.exp(expected), np.exp(found), atol=_TOLERANCE):
-                    raise ValueError("the graphs disagree with torch on shapes that they were not traced with")
+                    raise _NotExportable("the graphs disagree with torch on shapes that they were not traced with")
     except Exception as error:  # A config can name any part, and each library fails in its own way.
-        cause = str(error).partition("\n")[0][:200]
+        logging.getLogger("allennlp").info("The export to ONNX failed.", exc_info=True)
+        cause = error if isinstance(error, _NotExportable) else "a part cannot be traced; out.log has the details"
         print(f"Not exported to ONNX ({cause}). The model will run on torch.", file=sys.stderr)
-        return
+        return None
     Path(folder, GRAPH_FOLDER).mkdir(exist_ok=True)
     for name, data in graphs.items():
-        Path(folder, name).write_bytes(data)
-    model.manifest.exported = alphabets
+        Path(folder, GRAPH_FOLDER, name).write_bytes(data)
+    return alphabets
 
 
 def _graphs(model: MorphModel) -> dict[str, bytes]:

@@ -1,167 +1,91 @@
-"""Decides whether a run starts, goes on or replaces another, and sees that nothing is lost on the way."""
+"""A run's folder: what may be written there, and how a finished run takes the place of an earlier one."""
 
-import hashlib
-import json
-import logging
-import shlex
 import shutil
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
-from fnmatch import fnmatch
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from allennlp.common import Params
 from filelock import FileLock, Timeout
 
-from morph_allen.archive.members import ARCHIVE_NAME
+from morph_allen.archive.members import ARCHIVE_NAME, GRAPH_FOLDER
 from morph_allen.errors import InputError
+from morph_allen.files.ledger import Ledger
 from morph_allen.files.paths import PathLike
-from morph_allen.modules.stored_config import for_loading
-from morph_allen.scoring.metrics import format_scores
-from morph_allen.training.config_errors import config_errors_located
+from morph_allen.modules.assets import ASSETS
 from morph_allen.training.progress import CURVES_NAME
 from morph_allen.training.trainer import CHECKPOINT_NAME
 
 _UNFINISHED = "unfinished"
-_LOCK = ".lock"
-_SCAFFOLDING = [CHECKPOINT_NAME, "*_state_e*.th", "metrics_epoch_*.json", "assets", "network", ".*.partial", "tmp*"]
-_RESULTS = ["config.json", "meta.json", "morph.json", "metrics.json", "best.th", "vocabulary", "out*.log", CURVES_NAME]
+# Its name is ours alone, so it also proves that we made the folder.
+_MARK = ".morph-allen-run"
+_SCAFFOLDING = [CHECKPOINT_NAME, "*_state_e*.th", "metrics_epoch_*.json", ASSETS, GRAPH_FOLDER, ".*", "tmp*"]
+_RESULTS = ["config.json", "meta.json", "morph.json", "metrics.json", "best.th", "vocabulary/*", "out.log", CURVES_NAME]
 
 
-class Run(NamedTuple):
-    params: Params
-    folder: str
-    resumes: bool
+class RunFolder:
+    """Training works in `work`, so that a failure cannot touch what the folder held."""
 
+    def __init__(self, path: PathLike, force: bool = False) -> None:
+        self.path, self._force = Path(path), force
+        self.work = self.path / _UNFINISHED
 
-def read_params(config: PathLike, overrides: str | dict[str, Any]) -> Params:
-    """The config, with checksums of its data, so that equal configs mean equal runs."""
-    with config_errors_located(config, reading=True):
-        params = Params.from_file(config, overrides)
-    values = params.as_dict(quiet=True)
-    try:
-        for_loading(values)
-    except InputError as error:
-        raise InputError(f"{config}: the trained model could not be opened, because {error}") from None
-    if values.get("type") == "treebank":
-        paths = [
-            values.get("train_data_path"),
-            values.get("validation_data_path"),
-            *(values.get("donor_data_paths") or []),
-        ]
-        files = [Path(path) for path in paths if isinstance(path, str) and Path(path).is_file()]
-        params["data_checksums"] = [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
-    return params
+    def refuse_foreign(self) -> None:
+        """Fails now if the results would replace a file that is not ours, not when training is over."""
+        ledger = Ledger(self.path)
+        for path in (path for pattern in (*_RESULTS, ARCHIVE_NAME) for path in self.path.glob(pattern)):
+            if not path.name.startswith("."):
+                ledger.refuse_foreign(path)
 
-
-def is_run_of(folder: Path, params: Params) -> bool:
-    stored = folder / "config.json"
-    return stored.exists() and json.loads(stored.read_bytes()) == params.as_dict(quiet=True)
-
-
-@contextmanager
-def prepared_run(
-    config: PathLike, overrides: str | dict[str, Any], folder: PathLike, force: bool, dry_run: bool
-) -> Iterator[Run]:
-    """Yields what AllenNLP's `train_model` needs. An earlier run stays as it is until the new one is complete."""
-    params = read_params(config, overrides)
-    target, existed = Path(folder), Path(folder).exists()
-    target.mkdir(parents=True, exist_ok=True)
-    logging.raiseExceptions = False  # A full disk is reported once, by whatever cannot go on without it.
-    try:
-        with _locked(target):
-            work = _work_folder(target, params, force)
-            try:
-                with config_errors_located(config):
-                    yield Run(params, str(work), _has_checkpoint(work))
-            finally:
-                _close_logs()
-                if _has_checkpoint(work) and not (work / ARCHIVE_NAME).exists():
-                    print(f"The run in {folder} is not finished. The same command goes on with it.", file=sys.stderr)
-                elif not (work / ARCHIVE_NAME).exists():
-                    shutil.rmtree(work)
-            if not dry_run:
-                _move_in(work, target)
-                _announce(target)
-    finally:
-        if not existed and not any(target.iterdir()):
-            target.rmdir()
-
-
-def refuse_finished(folder: Path, force: bool) -> None:
-    if (folder / ARCHIVE_NAME).exists() and not force:
-        raise InputError(f"{folder}: holds a finished run. Choose another folder, or use --force to replace it.")
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    try:
-        lock = FileLock(folder / _LOCK).acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"{folder}: another process is training there.") from None
-    with lock:
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Holds the folder for this process. `work` is removed afterwards, unless it is to be gone on with."""
+        existed = self.path.exists()
+        if not self._force:
+            if (self.path / ARCHIVE_NAME).exists():
+                raise InputError(
+                    f"{self.path}: holds a finished run. Choose another folder, or use --force to replace it."
+                )
+            self.refuse_foreign()
+        if (
+            self.work.exists()
+            and not (self.work / _MARK).exists()
+            and (self.work.is_file() or any(self.work.iterdir()))
+        ):
+            raise InputError(
+                f"{self.work}: training needs this name for its own work. Move it, or choose another folder."
+            )
+        self.work.mkdir(parents=True, exist_ok=True)
+        (self.work / _MARK).touch()
+        lock = FileLock(self.work / ".lock")
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"{self.path}: another process is training there.") from None
+        is_done = False
         try:
             yield
+            is_done = True
         finally:
-            (folder / _LOCK).unlink(missing_ok=True)
+            lock.release()  # Windows cannot delete a file that is held.
+            if is_done or not has_progress(self.work):
+                _remove_work(self.work)
+            if not existed:
+                with suppress(OSError):
+                    self.path.rmdir()
+
+    def move_in(self, finished: Path) -> None:
+        """The archive goes last, since it is what marks a run as finished. The user's own files stay."""
+        scaffolding = {path for pattern in _SCAFFOLDING for path in finished.glob(pattern)}
+        results = [path for top in set(finished.iterdir()) - scaffolding for path in (top, *top.rglob("[!.]*"))]
+        Ledger(self.path).take_all(finished, self._force, results, last=ARCHIVE_NAME)
 
 
-def _work_folder(target: Path, params: Params, force: bool) -> Path:
-    """Training always works in a folder of its own, so a failure cannot touch what `target` held."""
-    work = target / _UNFINISHED
-    refuse_finished(target, force)
-    if not (target / "meta.json").exists() and (clashes := _matching(target, _RESULTS)) and not force:
-        raise InputError(f"{clashes[0]}: training would overwrite this. Choose another folder, or use --force.")
-    if _has_checkpoint(work):
-        if is_run_of(work, params):
-            (work / ARCHIVE_NAME).unlink(missing_ok=True)
-            return work
-        if not force:
-            raise InputError(
-                f"{target}: holds an unfinished run with other settings or data. Use --force to start again."
-            )
-    elif work.exists() and any(work.iterdir()) and not (work / "config.json").exists():
-        raise InputError(f"{work}: training needs this name for its own work. Move the folder, or choose another run.")
-    shutil.rmtree(work, ignore_errors=True)
-    work.mkdir()
-    return work
+def has_progress(folder: Path) -> bool:
+    return any(any(folder.rglob(name)) for name in (CHECKPOINT_NAME, "training_state_e*.th", ARCHIVE_NAME))
 
 
-def _has_checkpoint(folder: Path) -> bool:
-    return bool(_matching(folder, [CHECKPOINT_NAME, "training_state_e*.th"]))
-
-
-def _matching(folder: Path, patterns: list[str]) -> list[Path]:
-    return [path for path in sorted(folder.glob("*")) if any(fnmatch(path.name, pattern) for pattern in patterns)]
-
-
-def _move_in(work: Path, target: Path) -> None:
-    """The archive goes last, since it is what marks a run as finished. The user's own files stay."""
-    for path in sorted(set(work.iterdir()) - {work / ARCHIVE_NAME, *_matching(work, _SCAFFOLDING)}):
-        if path.is_dir():
-            shutil.copytree(path, target / path.name, dirs_exist_ok=True)
-        else:
-            shutil.copy(path, target)
-    (work / ARCHIVE_NAME).replace(target / ARCHIVE_NAME)
-    shutil.rmtree(work)
-
-
-def _close_logs() -> None:
-    for logger in (logging.getLogger(), logging.getLogger("tqdm")):
-        for handler in [handler for handler in logger.handlers if isinstance(handler, logging.FileHandler)]:
-            logger.removeHandler(handler)
-            handler.close()
-
-
-def _announce(folder: Path) -> None:
-    metrics = json.loads((folder / "metrics.json").read_bytes())
-    prefix = "best_validation_"
-    if scores := format_scores(
-        {name.removeprefix(prefix): v for name, v in metrics.items() if name.startswith(prefix)}
-    ):
-        on = "the held-out sentences, while they were held out" if metrics.get("dev_was_held_out") else "the dev file"
-        print(f"\nScores on {on}:\n{scores}", file=sys.stderr)
-    command = f"morph-allen annotate {shlex.quote(str(folder))} --input text --output table"
-    print(f"\nThe model is {folder / ARCHIVE_NAME}. Next:\n  echo 'Your sentence.' | {command}", file=sys.stderr)
+def _remove_work(work: Path) -> None:
+    """The mark goes last, so that what a kill leaves is still known to be ours."""
+    for path in sorted(work.iterdir(), key=lambda path: path.name == _MARK):
+        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+    work.rmdir()

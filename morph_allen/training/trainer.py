@@ -1,57 +1,36 @@
 """AllenNLP's trainer, with the papers' stopping rules and checkpoints that survive a kill."""
 
 import io
-import math
 import time
 from pathlib import Path
 from typing import Any
 
 import torch
-from allennlp.common import FromParams
 from allennlp.training import Checkpointer, GradientDescentTrainer, Trainer
 from allennlp.training.metric_tracker import MetricTracker
 from allennlp.training.trainer import TrainerCheckpoint
 
+from morph_allen.dataset_readers.schedule import Schedule
 from morph_allen.files.writing import replacing
 
 CHECKPOINT_NAME = "checkpoint.th"
 BEST_WEIGHTS_NAME = "best.th"
 
 
-class Stopping(FromParams):
-    """Adds to the trainer's `patience`.
+class ScheduleTracker(MetricTracker):
+    """Chooses the best epoch, and when to stop, as the schedule says."""
 
-    # Parameters
-
-    min_epochs : `int`
-        Patience cannot end training before this many epochs.
-    patience_steps : `int`, optional
-        Patience counted in training steps.
-    keep_last : `bool`
-        Keep the last weights, not the best on dev. It suits a learning rate that falls to zero. Sentences
-        that were held out as a dev set then join the last third of training.
-    """
-
-    def __init__(self, min_epochs: int = 0, patience_steps: int | None = None, keep_last: bool = False) -> None:
-        self.min_epochs = min_epochs
-        self.patience_steps = patience_steps
-        self.keep_last = keep_last
-
-
-class _Tracker(MetricTracker):
-    def __init__(self, tracker: MetricTracker, stopping: Stopping, steps_an_epoch: int) -> None:
-        self.__dict__.update(tracker.__dict__)
-        self._stopping = stopping
-        if stopping.patience_steps:
-            self._patience = math.ceil(stopping.patience_steps / steps_an_epoch)
+    def __init__(self, metric_name: str | list[str], schedule: Schedule) -> None:
+        super().__init__(metric_name, schedule.patience)
+        self._schedule = schedule
 
     def add_metrics(self, metrics: dict[str, float]) -> None:
-        if self._stopping.keep_last:
+        if self._schedule.keeps_last_weights:
             self._best_so_far = None
         super().add_metrics(metrics)
 
     def should_stop_early(self) -> bool:
-        return self._epoch_number >= self._stopping.min_epochs and super().should_stop_early()
+        return self._epoch_number >= self._schedule.min_epochs and super().should_stop_early()
 
 
 @Checkpointer.register("whole")
@@ -67,7 +46,7 @@ class WholeCheckpointer(Checkpointer):
     def maybe_save_checkpoint(self, trainer: Trainer, epochs_completed: int, batches_in_epoch_completed: int) -> bool:
         is_due = not batches_in_epoch_completed and time.monotonic() - self._saved_at >= self._min_seconds
         if is_due and (state := trainer.get_checkpoint_state()):
-            _save(tuple(state), self._path)
+            save_whole(tuple(state), self._path)
             self._saved_at = time.monotonic()
         return False  # The trainer is to write the best weights itself, not link to this file.
 
@@ -79,30 +58,10 @@ class WholeCheckpointer(Checkpointer):
 
 @Trainer.register("resumable", constructor="from_partial_objects")
 class ResumableTrainer(GradientDescentTrainer):
-    """Takes the options of `gradient_descent`."""
-
-    validated_epochs = math.inf
-
-    @property
-    def num_epochs(self) -> int:
-        return self._num_epochs
-
-    @property
-    def steps_done(self) -> int:
-        return self._start_after_epochs_completed * len(self.data_loader)
-
-    def stop_by(self, stopping: Stopping) -> None:
-        self._metric_tracker: MetricTracker = _Tracker(self._metric_tracker, stopping, len(self.data_loader))
-
-    def save_best_weights(self) -> None:
-        self._save_model_state(str(Path(self._serialization_dir, BEST_WEIGHTS_NAME)))
-
-    def _train_epoch(self, epoch: int) -> dict[str, float]:
-        self._should_validate_this_epoch = epoch < self.validated_epochs
-        return super()._train_epoch(epoch)
+    """`gradient_descent`, but it writes the best weights whole, and loses nothing to a kill between two writes."""
 
     def _save_model_state(self, path: str) -> None:
-        _save(self.model.state_dict(), Path(path))
+        save_whole(self.model.state_dict(), Path(path))
 
     def _load_model_state(self, path: str) -> None:
         self.model.load_state_dict(torch.load(path, map_location="cpu", weights_only=True))
@@ -116,14 +75,14 @@ class ResumableTrainer(GradientDescentTrainer):
         if self._metric_tracker.is_best_so_far() and self._primary:
             if self._moving_average:
                 self._moving_average.assign_average_value()
-            self.save_best_weights()
+            self._save_model_state(self._best_model_filename)
             if self._moving_average:
                 self._moving_average.restore()
         if self._metric_tracker.should_stop_early():
             self._num_epochs: int = self._start_after_epochs_completed
 
 
-def _save(state: Any, path: Path) -> None:
+def save_whole(state: Any, path: Path) -> None:
     # Through memory, so that a full disk is an OSError and not one of torch's own.
     torch.save(state, data := io.BytesIO())
     with replacing(path) as partial:

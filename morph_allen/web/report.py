@@ -9,6 +9,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from morph_allen.archive import members
+from morph_allen.archive.members import MANIFEST_NAME
 from morph_allen.corpus import conllu
 from morph_allen.files.paths import as_text
 from morph_allen.files.writing import refuse_inputs, writing
@@ -70,7 +71,7 @@ def _counts_in_file(path: str, scheme: Scheme) -> Mapping[str, int]:
 
 
 def _counts_in_model(model: str) -> Mapping[str, int]:
-    from morph_allen.archive.manifest import MANIFEST_NAME, Manifest
+    from morph_allen.archive.manifest import Manifest
 
     with members.damage_reported(model, Exception):
         stored = members.read_members(model, (MANIFEST_NAME,), needed=MANIFEST_NAME) or {}

@@ -5,7 +5,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
-from support import CASES, DEV, FEW_STEPS, TEST, run, shared
+from embedding_files import write_text_vectors
+from support import CASES, DEV, FEW_STEPS, TEST, head, run, shared
 
 from morph_allen import InputError
 from morph_allen.errors import import_extra
@@ -128,3 +129,23 @@ def test_a_sweep_survives_a_failed_run_and_skips_finished_ones(tmp_path):
 def test_a_missing_extra_says_what_to_install():
     with pytest.raises(InputError, match=r"pip install \".\[sweep\]\""):
         import_extra("not_installed_anywhere", "sweep")
+
+
+def test_a_sweep_gives_each_variant_what_it_uses_and_trains_a_changed_one_again(tmp_path):
+    for split in ("train", "dev"):
+        head(DEV, 8, tmp_path / f"toy-um-{split}.conllu")
+    recipes = [tmp_path / "plain.jsonnet", tmp_path / "both.jsonnet"]
+    for path, variant in zip(recipes, ("multi_team_plain", "multi_team_e_d"), strict=True):
+        path.write_text(f"(import '{variant}.jsonnet') + {{ sizes+:: {{ hidden: 16 }} }}")
+    command = ["sweep", tmp_path, *(f"--recipe={path}" for path in recipes), "--overrides", json.dumps(FEW_STEPS)]
+    command += [
+        f"--with=toy={head(TEST, 4, tmp_path / 'donor')}",
+        "--embeddings",
+        write_text_vectors(tmp_path / "a.vec"),
+    ]
+    run(*command, "-o", tmp_path / "out")
+    configs = [(tmp_path / "out" / path.stem / "toy" / "seed-1" / "config.json").read_text() for path in recipes]
+    assert [("/donor" in text, "a.vec" in text) for text in configs] == [(False, False), (True, True)]
+    recipes[0].write_text(recipes[0].read_text().replace("16", "8"))
+    said = run(*command, "-o", tmp_path / "out").stderr
+    assert "Skipping 1 finished" in said and "plain on toy, seed 1: done" in said

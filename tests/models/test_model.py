@@ -1,14 +1,17 @@
 import json
 import os
+import random
+from statistics import fmean
 
 import pytest
 from allennlp.commands.evaluate import evaluate_from_archive
 from allennlp.models.archival import load_archive
 from allennlp.predictors import Predictor
-from support import CASES, DEV, TEST, assert_same_analyses, forms_of, run
+from support import CASES, DEV, TEST, TRAIN, assert_same_analyses, forms_of, rewritten, run, train
 
 import morph_allen
 import morph_allen.plugin
+from morph_allen.corpus import conllu
 from morph_allen.network.onnx_network import OnnxNetwork
 from morph_allen.scoring.metrics import TITLES
 
@@ -107,3 +110,23 @@ def test_the_predictor_in_python(ud_model):
 def test_evaluating_on_an_empty_file_is_refused(model):
     with pytest.raises(morph_allen.InputError, match="no sentences"):
         evaluate_from_archive(model, str(CASES / "empty.conllu"))
+
+
+def test_a_trained_model_is_calibrated(tmp_path):
+    """A third of the bundles are made wrong at random, which no model can learn. It must know how often it is right."""
+    chance = random.Random(0)
+
+    def spoil(row):
+        if chance.random() < 1 / 3:
+            row[5] = chance.choice(["N", "V", "ADJ", "ADV"])
+
+    paths = [rewritten(path, tmp_path / f"{n}.conllu", spoil) for n, path in enumerate((TRAIN, DEV, TEST))]
+    # So much smoothing leaves the decoder's own probabilities far too low.
+    overrides = {"model.tag_decoder.label_smoothing": 0.7, "trainer.num_epochs": 3, "data_loader.min_batches": 40}
+    analyzer = morph_allen.load(train(tmp_path / "run", paths[0], dev=paths[1], recipe="fast", overrides=overrides))
+    rows = [row for sentence in conllu.read(paths[2]) for row in sentence.words]
+    words = [word for words in analyzer.analyze_many(forms_of(paths[2])) for word in words]
+    right = [
+        (w.lemma, set(w.feats.split(";"))) == (r[2], set(r[5].split(";"))) for w, r in zip(words, rows, strict=True)
+    ]
+    assert fmean(word.confidence for word in words) == pytest.approx(fmean(right), abs=0.08)

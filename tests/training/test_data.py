@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from support import CASES, DEV, ENGLISH, TRAIN, blanking, forms_of, head, rewritten, run, to_ud, train, word_rows
 
@@ -5,6 +7,8 @@ import morph_allen
 from morph_allen import InputError
 from morph_allen.corpus import conllu
 from morph_allen.dataset_readers.epoch_loader import EpochLoader
+from morph_allen.dataset_readers.schedule import Schedule
+from morph_allen.decoding.calibration import Calibration
 from morph_allen.morphology.treebank import Example
 
 
@@ -19,8 +23,8 @@ def test_held_out_sentences_join_late_and_donors_leave():
     target, late, donor = (
         Example([name] * 5, [""] * 5, [name] * 5, treebank) for name, treebank in zip("tld", (0, 0, 1), strict=True)
     )
-    loader = EpochLoader([target] * 10 + [donor] * 100, batch_words=20, donor_ratio=1.0, target_only_fraction=0.25)
-    loader.plan(4, [late], late_from=2)
+    plan = {"held_out": [late], "schedule": Schedule(num_epochs=4, steps_an_epoch=5, held_out_from=2)}
+    loader = EpochLoader([target] * 10 + [donor] * 100, 20, donor_ratio=1.0, target_only_fraction=0.25, **plan)
     epochs = [list(loader) for _ in range(4)]
     assert {len(batches) for batches in epochs} == {len(loader)}
     seen = ["".join(sorted({e.forms[0] for batch in batches for e in batch["examples"]})) for batches in epochs]
@@ -82,3 +86,16 @@ def test_bad_data_is_refused_and_leaves_no_run(tmp_path):
     with pytest.raises(InputError, match="ud.conllu: its tags are Universal Dependencies, but .* UniMorph"):
         train(tmp_path / "run", donors=[rewritten(DEV, tmp_path / "ud.conllu", to_ud)])
     assert not (tmp_path / "run").exists()
+
+
+def test_words_that_are_held_out_for_good_are_unknown(tmp_path):
+    path = tmp_path / "in.conllu"
+    path.write_text("".join(f"1\tword{n}\tlemma{n}\t_\t_\tN\t_\t_\t_\t_\n\n" for n in range(20)))
+    inventory = morph_allen.load(train(tmp_path / "run", path, recipe="multi_team_small")).manifest.inventory
+    assert len(inventory.words) == inventory.num_trained_lemmas == 18
+
+
+def test_a_single_epoch_without_a_dev_file_is_validated_and_calibrated(tmp_path):
+    analyzer = morph_allen.load(train(tmp_path, recipe="fast"))
+    assert "best_validation_lemma_accuracy" in json.loads((tmp_path / "metrics.json").read_text())
+    assert analyzer.manifest.calibration != Calibration()

@@ -2,15 +2,17 @@ import json
 import shutil
 
 import pytest
+import torch
 from allennlp.commands.evaluate import evaluate_from_archive
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
-from embedding_files import write_polyglot, write_text_vectors, write_transformer
-from support import DEV, ENGLISH, TRAIN, forms_of, head, shared, train
+from embedding_files import VECTORS, write_polyglot, write_text_vectors, write_transformer
+from support import DEV, ENGLISH, TRAIN, head, shared, train
 
 import morph_allen
 import morph_allen.plugin
 from morph_allen import InputError, recipes
+from morph_allen.modules.token_embedders.word_vectors import WordVectors
 from morph_allen.network.onnx_network import OnnxNetwork
 
 
@@ -44,11 +46,20 @@ def test_every_config_builds_learns_and_predicts(name, variables, tmp_path):
         variables = variables | {"EMBEDDINGS_PATH": str(shared("embeddings/elmo"))}
     shrunk = "+ { sizes+:: { hidden: 16 } }" if name.startswith("multi_team_") else ""
     params = Params.from_file(config(tmp_path, f"(import '{name}.jsonnet') {shrunk}"), ext_vars=variables)
+    params["stages"] = {}
+    if name == "cbnu":
+        params["model"]["lemma_decoder"] = {"type": "pretrained", "path": variables["LEMMATIZER_PATH"]}
     training = TrainModel.from_params(params=params, serialization_dir=str(tmp_path), local_rank=0)
-    model = training.model.train()
-    model(examples=next(iter(training.trainer.data_loader))["examples"][:3])["loss"].backward()
+    model, examples = training.model, next(iter(training.trainer.data_loader))["examples"][:2]
+    before = model.eval()(examples=examples)["loss"].item()
+    optimizer = torch.optim.Adam(model.parameters(), 1e-4 if name == "multi_team" else 1e-3)
+    for _ in range(3):
+        optimizer.zero_grad()
+        model.train()(examples=examples)["loss"].backward()
+        optimizer.step()
     assert [name for name, weight in model.named_parameters() if weight.requires_grad and weight.grad is None] == []
-    assert [word.form for word in model.eval().analyzer.analyze(["Ev", "."])] == ["Ev", "."]
+    assert model.eval()(examples=examples)["loss"].item() < before
+    assert [word.form for word in model.analyzer.analyze(["Ev", "."])] == ["Ev", "."]
 
 
 def test_multi_team_has_the_papers_settings():
@@ -71,20 +82,60 @@ def test_multi_team_has_the_papers_settings():
     assert found.items() >= expected.items()
 
 
-def test_the_cbnu_pipeline_leaves_one_model(variables, tmp_path):
-    run = train(tmp_path / "run", variables["TRAIN_PATH"], recipe="cbnu")
-    assert not (run / "lemmatizer").exists()
-    assert {"lemma_accuracy", "bundle_accuracy"} <= evaluate_from_archive(run, variables["DEV_PATH"]).keys()
-
-
 def test_the_tagger_keeps_its_lemmatizer_as_it_was(variables, tmp_path, monkeypatch):
     shutil.copytree(variables["LEMMATIZER_PATH"], tmp_path / "first")
     monkeypatch.setenv("LEMMATIZER_PATH", str(tmp_path / "first"))
     run = train(tmp_path / "run", head(DEV, 9, tmp_path / "other.conllu"), recipe="cbnu_tagger")
     shutil.rmtree(tmp_path / "first")
-    first, both = (morph_allen.load(path).analyze(forms_of(DEV)[0]) for path in (variables["LEMMATIZER_PATH"], run))
-    assert [word.lemma for word in first] == [word.lemma for word in both]
+    first, both = (
+        morph_allen.load(path).network.lemma_decoder.state_dict().values()
+        for path in (variables["LEMMATIZER_PATH"], run)
+    )
+    assert all(torch.equal(own, kept) for own, kept in zip(first, both, strict=True))
     assert "bundle_accuracy" not in evaluate_from_archive(variables["LEMMATIZER_PATH"], variables["DEV_PATH"])
+
+
+def test_hard_attention_can_learn(variables, tmp_path):
+    own = "(import 'multi_team_hard_attention.jsonnet') + (import 'lib/multi_team_small.libsonnet')"
+    recipe = config(tmp_path, own + " + { dropout:: 0, sizes+:: { hidden: 48 } }")
+    overrides = {
+        "trainer.num_epochs": 4,
+        "trainer.optimizer.lr": 0.02,
+        "data_loader": {"type": "epochs", "batch_words": 30, "min_batches": 30},
+    }
+    path = variables["TRAIN_PATH"]
+    morph_allen.train(path, tmp_path / "run", dev=path, recipe=recipe, overrides=overrides)
+    assert evaluate_from_archive(tmp_path / "run", path)["lemma_accuracy"] > 90
+
+
+def test_the_lemmas_that_an_encoder_reads_follow_the_weights(variables, tmp_path):
+    overrides = {"stages": {}, "model.encoder.embedders.lemma": {"type": "lemma", "embedding_dim": 4}}
+    params = Params.from_file("fast", overrides, variables)
+    model = TrainModel.from_params(params=params, serialization_dir=str(tmp_path), local_rank=0).model.eval()
+    forms = [["evlerdekiler", "masalardaki", "okuyacaklar"]]
+    before = model.network.sentence_batch(forms, [0]).lemmas
+    with torch.no_grad():
+        for weight in model.lemma_decoder.parameters():
+            weight.normal_()
+    assert model.train().network.sentence_batch(forms, [0]).lemmas != before
+
+
+def test_multi_team_trains_its_word_vectors_and_neither_paper_recases(variables, tmp_path):
+    vectors = write_text_vectors(tmp_path / "a.vec")
+    path = tmp_path / "in.conllu"
+    path.write_text("1\tev\tev\t_\t_\tN\t_\t_\t_\t_\n2\tgel\tgel\t_\t_\tV\t_\t_\t_\t_\n\n")
+    analyzer = morph_allen.load(train(tmp_path / "run", path, recipe="multi_team_small", embeddings=[vectors]))
+    (embedder,) = (module for module in analyzer.network.encoder.modules() if isinstance(module, WordVectors))
+    trained, untouched = embedder([["ev", "kitap"]]).tolist()
+    assert trained != VECTORS[0].tolist() and untouched == VECTORS[1].tolist()
+    for settings in (analyzer.manifest.settings, morph_allen.load(variables["LEMMATIZER_PATH"]).manifest.settings):
+        assert not (settings.recase or settings.grounded_lemmas)
+
+
+def test_a_config_for_an_earlier_release_keeps_its_word_dropout(variables, tmp_path):
+    own = "(import 'multi_team.jsonnet') + { model+: { encoder+: { embedders+: { word+: { dropout_alpha: 3 } } } } }"
+    params = Params.from_file(config(tmp_path, own), ext_vars={"TRAIN_PATH": "a"}).as_flat_dict()
+    assert params["model.encoder.forgetting.alpha"] == 3 and not any("dropout_alpha" in key for key in params)
 
 
 def test_allennlps_own_parts_can_be_named(variables, tmp_path):

@@ -1,13 +1,17 @@
 import errno
 import json
+import logging
 import os
 import signal
 import subprocess
+import sys
 import time
 
+import psutil
 import pytest
 import torch
-from support import BIN, CASES, DEV, FEW_STEPS, run, train
+from embedding_files import write_transformer
+from support import BIN, CASES, DEV, FEW_STEPS, head, run, train
 
 import morph_allen
 from morph_allen import InputError
@@ -44,7 +48,7 @@ def test_a_stopped_run_goes_on_to_the_same_model(tmp_path, unbroken, stop, capsy
     environment = os.environ | {"OMP_NUM_THREADS": str(torch.get_num_threads())}
     reset = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
     with subprocess.Popen(command, stderr=subprocess.PIPE, env=environment, preexec_fn=reset) as process:
-        while process.poll() is None and not (tmp_path / "unfinished" / "checkpoint.th").exists():
+        while process.poll() is None and not (tmp_path / "unfinished" / "model" / "checkpoint.th").exists():
             time.sleep(0.01)
         process.send_signal(stop)
         assert b"Traceback" not in process.stderr.read()
@@ -55,9 +59,9 @@ def test_a_stopped_run_goes_on_to_the_same_model(tmp_path, unbroken, stop, capsy
     assert "Going on after epoch" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("saves", [5, 16, 20])
+@pytest.mark.parametrize("saves", [5, 16, 18])
 def test_a_full_disk_loses_nothing(tmp_path, unbroken, monkeypatch, saves):
-    save, left = trainer._save, iter(range(saves))
+    save, left = trainer.save_whole, iter(range(saves))
 
     def save_until_full(state, path):
         if next(left, None) is None:
@@ -65,7 +69,7 @@ def test_a_full_disk_loses_nothing(tmp_path, unbroken, monkeypatch, saves):
         save(state, path)
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
-        patch.setattr(trainer, "_save", save_until_full)
+        patch.setattr(trainer, "save_whole", save_until_full)
         train(tmp_path, **OPTIONS)
     assert not (tmp_path / "model.tar.gz").exists()
     assert outcome(train(tmp_path, **OPTIONS)) == unbroken
@@ -102,3 +106,57 @@ def test_two_processes_train_one_model(tmp_path):
     said = run("train", DEV, "--dev", DEV, "--recipe=fast", "--processes=2", "--epochs=2", "-o", tmp_path).stderr
     assert (tmp_path / "out_worker1.log").exists() and "lemma accuracy" in said
     assert morph_allen.load(tmp_path).analyze(["Ben", "geldim", "."])[0].lemma == "ben"
+
+
+@pytest.mark.parametrize("name", ["meta.json", "metrics.json", "vocabulary/tokens.txt", "unfinished/config.json"])
+def test_a_files_name_is_no_proof_that_we_wrote_it(tmp_path, name):
+    for own in (tmp_path / "meta.json", tmp_path / name)[name.startswith("unfinished") :]:
+        own.parent.mkdir(exist_ok=True)
+        own.write_text("mine")
+    with pytest.raises(InputError, match="--force|needs this name"):
+        train(tmp_path, DEV, recipe="fast")
+    assert {path.read_text() for path in tmp_path.rglob("*") if path.is_file()} == {"mine"}
+
+
+def test_the_lock_is_not_deleted_while_it_is_held(tmp_path, monkeypatch):
+    """Windows would refuse that."""
+    unlink = os.unlink
+
+    def unlink_as_windows_does(path, **options):
+        is_open = any(os.path.realpath(path) == file.path for file in psutil.Process().open_files())
+        if is_open and str(path).endswith(".lock"):
+            raise PermissionError(path)
+        unlink(path, **options)
+
+    monkeypatch.setattr(os, "unlink", unlink_as_windows_does)
+    assert not (train(tmp_path, DEV, recipe="fast") / "unfinished").exists()
+
+
+def with_a_gpu(works, *arguments):
+    """Runs our command where torch counts one card."""
+    code = "import sys, torch, morph_allen.commands; torch.cuda.device_count = lambda: 1\n"
+    if works:
+        code += "ones = torch.ones; torch.ones = lambda *size, device=None, **more: ones(*size, **more)\n"
+    code += "morph_allen.commands.main(sys.argv[1:])"
+    return run("-c", code, *arguments, program=sys.executable, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
+
+
+def test_a_gpu_that_cannot_start_means_the_cpu_and_one_line(tmp_path):
+    said = with_a_gpu(False, "train", DEV, "--recipe=fast", "--overrides", json.dumps(FEW_STEPS), "-o", tmp_path).stderr
+    assert said.count("Using the CPU, because") == 1
+
+
+def test_more_processes_than_gpus_train_on_the_cpu(tmp_path):
+    options = ["--recipe=accurate", "--transformer", write_transformer(tmp_path / "bert"), "--processes=2"]
+    with_a_gpu(
+        True, "train", head(DEV, 12, tmp_path / "in"), *options, "--overrides", json.dumps(FEW_STEPS), "-o", tmp_path
+    )
+    assert not json.loads((tmp_path / "config.json").read_text())["trainer"]["use_amp"]
+
+
+def test_a_notebook_trains_and_keeps_its_own_logging(tmp_path):
+    handlers, hook = logging.getLogger().handlers.copy(), sys.excepthook
+    analyzer = morph_allen.train(DEV, tmp_path, dev=DEV, recipe="fast", epochs=3)
+    assert analyzer.analyze(["Ben", "geldim"])[0].lemma == "ben"
+    assert (logging.getLogger().handlers, sys.excepthook) == (handlers, hook)
+    assert "Beginning training" in (tmp_path / "out.log").read_text()

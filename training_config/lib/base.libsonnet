@@ -7,7 +7,8 @@ local variables = import 'variables.libsonnet';
   train_data_path: variables.train,
   validation_data_path: variables.dev,
   donor_data_paths: variables.donors,
-  vocabulary: { type: 'empty' },
+  stages: {},
+  vocabulary: {},
   model: { type: 'morph' },
   data_loader: { type: 'epochs' },
   validation_data_loader: { type: 'evaluation' },
@@ -18,6 +19,5 @@ local variables = import 'variables.libsonnet';
     grad_norm: 5.0,
     validation_metric: '+mean_score',
     enable_default_callbacks: false,
-    run_confidence_checks: false,
   },
 }

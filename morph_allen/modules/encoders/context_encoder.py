@@ -29,7 +29,7 @@ class ContextEncoder(Encoder):
     # Parameters
 
     context : `Seq2SeqEncoder`
-        Reads the sentence. Its `input_size` is filled in.
+        Reads the sentence. Its `input_size` or `input_dim` is filled in.
     embedders : `dict[str, TokenEmbedder]`
         Each a `FormEmbedder` or a `SentenceEmbedder`. `indexed` makes one of any other TokenEmbedder.
     word_encoder : `SpellingEncoder`, optional
@@ -77,7 +77,12 @@ class ContextEncoder(Encoder):
         self._width = width
         resized = {name: size for name, size in sizes.items() if width not in (None, size)}
         self._resize = torch.nn.ModuleDict({name: torch.nn.Linear(size, width or 0) for name, size in resized.items()})
-        self._context = context.construct(input_size=width or sum(sizes.values()))
+        size = width or sum(sizes.values())
+        self._context = context.construct(input_size=size, input_dim=size)
+        if (expected := self._context.get_input_dim()) != size:
+            raise ConfigurationError(
+                f"the 'context' takes size {expected}, but the embedders give {size}. Leave it out."
+            )
         self._dropout, self._pretrained_dropout = Dropout(dropout), Dropout(pretrained_dropout)
 
     def get_output_dim(self) -> int:

@@ -11,14 +11,15 @@ class Forgetting(torch.nn.Module, FromParams):
     """Draws one threshold for each form, and hides the word and all its affixes whose counts are below it.
 
     Dropped one by one, some of a rare word's long affixes nearly always remain, and give the word away.
-    What was seen n times is hidden with probability `alpha / (alpha + n ** exponent)`.
+    What was seen n times is hidden with probability `alpha / (alpha + n ** exponent)`. With the exponent 1,
+    that is the word dropout of Kiperwasser and Goldberg (2016).
     """
 
     def __init__(self, inventory: Inventory, alpha: float = 1.0, exponent: float = 1.0) -> None:
         super().__init__()
         counts = inventory.prefix_counts, inventory.suffix_counts, inventory.word_counts
         for name, own in zip(("prefixes", "suffixes", "words"), counts, strict=True):
-            self.register_buffer(name, alpha / (alpha + torch.tensor([0, *own]) ** exponent), persistent=False)
+            self.register_buffer(name, alpha / (alpha + torch.tensor([1, *own]) ** exponent), persistent=False)
 
     def forward(self, forms: Tensors) -> Tensors:
         if not self.training:

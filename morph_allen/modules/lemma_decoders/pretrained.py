@@ -10,8 +10,9 @@ from allennlp.common.checks import ConfigurationError
 from safetensors.torch import load_file
 
 from morph_allen.archive import members
-from morph_allen.archive.manifest import MANIFEST_NAME, Manifest
-from morph_allen.modules.assets import asset_folder, is_loading
+from morph_allen.archive.manifest import Manifest
+from morph_allen.archive.members import MANIFEST_NAME
+from morph_allen.modules.assets import asset_folder, is_loading, stage_archive
 from morph_allen.modules.encoders.encoder import EncodedWords
 from morph_allen.modules.lemma_decoders.lemma_decoder import LemmaDecoder
 from morph_allen.modules.stored_config import read_stored_config
@@ -22,10 +23,16 @@ _PREFIX = "lemma_decoder."
 
 @LemmaDecoder.register("pretrained")
 class PretrainedLemmaDecoder(LemmaDecoder):
-    """Takes the lemma decoder from the model at `path`, frozen. The new archive holds all of it."""
+    """Takes the lemma decoder from the model at `path`, or of an earlier `stage`, frozen.
 
-    def __init__(self, serialization_dir: str, path: str) -> None:
-        folder = asset_folder(serialization_dir, "lemmatizer", path)
+    The new archive holds all of it.
+    """
+
+    def __init__(self, serialization_dir: str, path: str | None = None, stage: str | None = None) -> None:
+        if (path is None) == (stage is None):
+            raise ConfigurationError("the 'pretrained' lemma decoder needs either a path or a stage.")
+        folder = asset_folder(serialization_dir, "lemmatizer", path or f"stage {stage}")
+        path = path or str(stage_archive(serialization_dir, stage or ""))
         weights = None if is_loading(serialization_dir) else _import(path, folder)
         inventory = Manifest.read(folder).inventory
         super().__init__(inventory)
@@ -58,7 +65,7 @@ def _import(path: str, folder: Path) -> Tensors:
         folder.mkdir(parents=True, exist_ok=True)
         for name in (MANIFEST_NAME, "config.json"):
             shutil.copy(Path(unpacked, name), folder)
-        weights = load_file(Path(unpacked, "weights.safetensors"))
+        weights = load_file(Path(unpacked, members.WEIGHTS_NAME))
         return {
             name.removeprefix(_PREFIX): tensor.clone() for name, tensor in weights.items() if name.startswith(_PREFIX)
         }

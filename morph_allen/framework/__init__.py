@@ -1,0 +1,1 @@
+"""What we add to AllenNLP's own commands and functions. pyproject.toml names the hooks."""

@@ -1,0 +1,163 @@
+"""Everything about a run that depends on the data, so that plain `allennlp train` does all of it."""
+
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from allennlp.commands.train import TrainModel
+from allennlp.common import FromParams, Params
+from allennlp.common.util import is_distributed, is_global_primary
+from allennlp.data import Vocabulary
+from allennlp.models import Model
+
+from morph_allen.archive.manifest import Manifest
+from morph_allen.corpus.text import TextRules, language_of
+from morph_allen.dataset_readers.schedule import Stopping, TrainingLength
+from morph_allen.decoding.calibration import Calibration
+from morph_allen.models.morph_model import MorphModel
+from morph_allen.modules.token_embedders.embedder import SentenceEmbedder
+from morph_allen.morphology.forms import clipped
+from morph_allen.network.batching import WINDOW
+from morph_allen.training.confidence_fitting import LastValidation, fitted_calibration
+from morph_allen.training.data import Sources, TrainingData
+from morph_allen.training.loaders import Loaders
+from morph_allen.training.progress import Progress
+from morph_allen.training.trainer import BEST_WEIGHTS_NAME, save_whole
+from morph_allen.training.trainer_assembly import assembled_trainer
+from morph_allen.training.vocabulary import known_words, vocabulary_of
+
+
+@dataclass(frozen=True)
+class RunSettings(FromParams):
+    """The top-level keys of a config beside AllenNLP's parts and those of `Sources`. `export` is to ONNX."""
+
+    length: TrainingLength | None = None
+    stopping: Stopping | None = None
+    export: bool = False
+    test_data_path: str | None = None
+    evaluate_on_test: bool = False
+
+
+@TrainModel.register("treebank")
+class TreebankTraining(TrainModel):
+    """Reads the treebanks, sizes the run, trains, calibrates, builds the lexicon and exports."""
+
+    model: MorphModel
+
+    @classmethod
+    def from_params(
+        cls, params: Params, serialization_dir: str, local_rank: int, ddp_accelerator: Any = None, **_: Any
+    ) -> "TreebankTraining":
+        """The parts depend on the data, so they are built in turn, and not from this constructor's arguments."""
+        return cls(params, serialization_dir, local_rank, ddp_accelerator)
+
+    def __init__(self, params: Params, serialization_dir: str, local_rank: int, ddp_accelerator: Any) -> None:
+        def part(name: str, *default: Any) -> dict[str, Any]:
+            return params.pop(name, *default, keep_as_dict=True)
+
+        model_config, trainer_config, vocabulary_config = part("model"), part("trainer"), part("vocabulary", {})
+        loader_configs = part("data_loader"), part("validation_data_loader", {"type": "evaluation"})
+        self._stages = [name for name, stage in part("stages", {}).items() if stage]
+        self._sources = Sources.popped_from(params)
+        self._settings = settings = RunSettings.from_params(params)
+
+        self._data = data = self._read()
+        vocabulary = vocabulary_of(data, vocabulary_config, model_config)
+        loaders = Loaders(data, vocabulary, *loader_configs)
+        schedule = loaders.schedule(trainer_config, settings.length, settings.stopping or Stopping())
+        trains_on_held_out = schedule.held_out_from is not None
+        inventory = data.inventory(trains_on_held_out, known_words(vocabulary, vocabulary_config))
+        # What the model needs while it learns. `finish` puts the stored manifest together.
+        draft = Manifest(inventory, data.lexicons(inventory, with_held_out=False))
+        model = _built_model(model_config, vocabulary, draft, serialization_dir, local_rank, ddp_accelerator)
+
+        self._progress = Progress(serialization_dir, schedule)
+        self._last_validation = LastValidation(model, data.held_out, schedule)
+        trainer = assembled_trainer(
+            trainer_config,
+            schedule,
+            [self._progress, self._last_validation],
+            serialization_dir=serialization_dir,
+            model=model,
+            data_loader=loaders.training(schedule),
+            validation_data_loader=loaders.validation(),
+            local_rank=local_rank,
+            ddp_accelerator=ddp_accelerator,
+        )
+        test_path = settings.test_data_path
+        test_loader = loaders.scoring(self._sources.dataset_reader, test_path) if test_path else None
+        super().__init__(serialization_dir, model, trainer, test_loader, settings.evaluate_on_test)
+        if is_global_primary():
+            data.announce(trains_on_held_out)
+
+    def prepare(self) -> None:
+        """Shows the pretrained embedders the sentences that they will meet."""
+        examples = self._data.examples + (self._data.dev.examples if self._data.dev else [])
+        for module in self.model.modules():
+            if isinstance(module, SentenceEmbedder):
+                module.prepare([clipped(window.forms) for example in examples for window in example.windows(WINDOW)])
+
+    def run(self) -> dict[str, Any]:
+        self.prepare()
+        precision = torch.get_float32_matmul_precision()
+        if self.trainer.cuda_device.type == "cuda":
+            torch.set_float32_matmul_precision("high")  # TensorFloat-32, for training only.
+        try:
+            return super().run()
+        finally:
+            torch.set_float32_matmul_precision(precision)
+
+    def finish(self, metrics: dict[str, Any]) -> None:
+        model, data = self.model.eval(), self._data
+        save_whole(model.state_dict(), Path(self.serialization_dir, BEST_WEIGHTS_NAME))
+        manifest = replace(
+            model.manifest,
+            lexicons=data.lexicons(model.manifest.inventory, with_held_out=True),
+            text_rules=TextRules.of(self._language(), data.treebanks[0].sentences),
+            calibration=self._calibration(),
+            exported=self._exported(),
+        )
+        manifest.write(self.serialization_dir)
+        model.use(manifest)
+        self._progress.draw()
+        added = {"history": self._progress.history, "dev_was_held_out": data.dev_is_held_out}
+        super().finish(metrics | added | {"processor_seconds": round(time.process_time())})
+
+    def _read(self) -> TrainingData:
+        TextRules(self._language())  # A wrong code is to be refused before training.
+        return TrainingData.read(self._sources)
+
+    def _language(self) -> str:
+        return self._sources.language or language_of(self._sources.train_data_path)
+
+    def _calibration(self) -> Calibration:
+        if self._last_validation.calibration or self._data.dev is None:
+            return self._last_validation.calibration or Calibration()
+        return fitted_calibration(self.model.analyzer, self._data.dev.examples)
+
+    def _exported(self) -> dict[str, str | None] | None:
+        if not self._settings.export:
+            return None
+        from morph_allen.training.export import export
+
+        device = next(self.model.parameters()).device
+        alphabets = export(self.model.cpu().eval(), self.serialization_dir, self._data.examples)
+        self.model.to(device)
+        return alphabets
+
+
+def _built_model(
+    config: dict[str, Any], vocabulary: Vocabulary, manifest: Manifest, folder: str, rank: int, ddp_accelerator: Any
+) -> MorphModel:
+    # The first process fills the folder with the assets, which the others then find there.
+    if is_distributed() and rank:
+        torch.distributed.barrier()
+    known = {"vocab": vocabulary, "manifest": manifest, "serialization_dir": folder, "ddp_accelerator": ddp_accelerator}
+    model = Model.from_params(Params(config, "model."), **known)
+    if not rank:
+        vocabulary.save_to_files(str(Path(folder, "vocabulary")))
+        if is_distributed():
+            torch.distributed.barrier()
+    return model
