@@ -8,7 +8,7 @@ from typing import Any
 from morph_allen.analysis.analyzer import Analyzer
 from morph_allen.archive import members
 from morph_allen.archive.manifest import Manifest
-from morph_allen.archive.members import GRAPH_FOLDER, MANIFEST_NAME
+from morph_allen.archive.members import GRAPH_FOLDER, MANIFEST_NAME, SPLITTER_FOLDER
 from morph_allen.devices import CPU, usable_gpus
 from morph_allen.errors import InputError
 from morph_allen.files.paths import PathLike
@@ -33,15 +33,16 @@ def load(
     origin = _Origin(members.locate(model), {"treebank": treebank, "threads": threads, "device": device})
     files = members.read_members(model, members.NEEDED_TO_ANNOTATE, needed=GRAPH_FOLDER)
     if files is None or device not in (None, CPU):
-        return Analyzer(*_on_torch(model, threads, device), treebank, lexicon, origin)
+        network, manifest, splitter_files = _on_torch(model, threads, device)
+        return Analyzer(network, manifest, treebank, lexicon, origin, splitter_files)
     with members.damage_reported(model, Exception):
         manifest = Manifest.parse(files[MANIFEST_NAME])
         network = OnnxNetwork(members.inside(GRAPH_FOLDER, files), manifest.inventory, manifest.exported or {})
         Analyzer(network, manifest).analyze(["check"])
-    return Analyzer(network, manifest, treebank, lexicon, origin)
+    return Analyzer(network, manifest, treebank, lexicon, origin, members.inside(SPLITTER_FOLDER, files))
 
 
-def _on_torch(model: PathLike, threads: int | None, device: str | None) -> tuple[Network, Manifest]:
+def _on_torch(model: PathLike, threads: int | None, device: str | None) -> tuple[Network, Manifest, dict[str, bytes]]:
     import torch
     from allennlp.models.archival import load_archive
 
@@ -52,7 +53,7 @@ def _on_torch(model: PathLike, threads: int | None, device: str | None) -> tuple
     loaded = load_archive(model, cuda_device=0 if usable_gpus(device) else -1).model.eval()
     if not isinstance(loaded, MorphModel):
         raise InputError(f"{model}: an AllenNLP model, but not one that analyses morphology.")
-    return loaded.network, loaded.manifest
+    return loaded.network, loaded.manifest, loaded.splitter_files
 
 
 class _Origin:

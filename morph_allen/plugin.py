@@ -24,4 +24,5 @@ import morph_allen.modules.token_embedders.lookups
 import morph_allen.modules.token_embedders.transformer
 import morph_allen.predictors.morph_predictor
 import morph_allen.training.optimizers
+import morph_allen.training.splitter_training
 import morph_allen.training.treebank_training

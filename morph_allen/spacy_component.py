@@ -11,11 +11,13 @@ from spacy.tokens import Doc, Token
 from spacy.util import minibatch
 
 import morph_allen
+from morph_allen.analysis.annotation import annotate, by_token
 from morph_allen.archive.members import ARCHIVE_NAME
-from morph_allen.corpus.sentence import FEATS, LEMMA
+from morph_allen.corpus.sentence import FEATS, LEMMA, Sentence
 from morph_allen.files.paths import opener_for
 from morph_allen.files.writing import replacing
 from morph_allen.morphology.schemes import UD
+from morph_allen.splitting.sentences import expanded
 
 _LEXICON_NAME = "lexicon.tsv"
 _UPOS_OF_UNIMORPH = {
@@ -77,9 +79,10 @@ class MorphAllenComponent:
         for batch in minibatch(docs, batch_size):
             spans = [span for doc in batch for span in (doc.sents if doc.has_annotation("SENT_START") else [doc])]
             sentences = [[token for token in span if not token.is_space] for span in spans]
-            forms = ([" ".join(token.text.split()) for token in tokens] for tokens in sentences)
-            for tokens, words in zip(sentences, self._analyzer.analyze_many(forms), strict=True):
-                for token, word in zip(tokens, words, strict=True):
+            given = [Sentence.of_forms(" ".join(token.text.split()) for token in tokens) for tokens in sentences]
+            analysed = expanded(given, self._analyzer.splitter)
+            for tokens, sentence, words in zip(sentences, analysed, annotate(self._analyzer, analysed), strict=True):
+                for token, word in zip(tokens, by_token(sentence, words), strict=True):
                     self._fill(token, word)
             yield from batch
 

@@ -1,9 +1,8 @@
 import os
 
 import pytest
-from filelock import FileLock
 from hypothesis import settings
-from support import DEV, TRAIN, head, rewritten, to_ud, train
+from support import DEV, TRAIN, head, once, rewritten, to_ud, train
 
 import morph_allen
 
@@ -23,16 +22,13 @@ def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("MORPH_ALLEN_CACHE", str(tmp_path / "cache"))
 
 
-def once(common, name, make):
-    with FileLock(common / f"{name}.lock"):
-        if not (common / name / "model.tar.gz").exists():
-            make(common / name)
-    return common / name
-
-
 @pytest.fixture(scope="session")
 def model(common):
-    return once(common, "default", lambda out: train(out, dev=DEV, overrides={"trainer.num_epochs": 16}))
+    return once(
+        common,
+        "default",
+        lambda out: train(out, dev=DEV, overrides={"trainer.num_epochs": 16, "stages.splitter.length.steps": 300}),
+    )
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from morph_allen.corpus import conllu
 
@@ -20,7 +21,7 @@ TOY = FIXTURES / "format-2"
 CLEAN = CASES / "clean.conllu"
 BIN = Path(sys.executable).parent
 
-FEW_STEPS = {"trainer.num_epochs": 1, "data_loader.min_batches": 1}
+FEW_STEPS = {"trainer.num_epochs": 1, "data_loader.min_batches": 1, "stages.splitter": None}
 
 
 def shared(name):
@@ -31,10 +32,13 @@ def shared(name):
 
 
 def train(out, path=TRAIN, overrides=None, **options):
-    """Trains in this process, for a few steps unless `overrides` says otherwise."""
+    """Trains in this process, for a few steps and with no splitter, unless `overrides` says otherwise."""
     from morph_allen.training.job import Job
 
-    Job(path, out, overrides=FEW_STEPS | (overrides or {}), **options).run()
+    overrides = FEW_STEPS | (overrides or {})
+    if any(key.startswith("stages.splitter.") for key in overrides):
+        del overrides["stages.splitter"]
+    Job(path, out, overrides=overrides, **options).run()
     return out
 
 
@@ -117,3 +121,25 @@ def serving(model, *options, **popen_options):
             yield re.search(r"http://\S+/", process.stderr.readline())[0], process
         finally:
             process.terminate()
+
+
+def once(common, name, make):
+    with FileLock(common / f"{name}.lock"):
+        if not (common / name / "model.tar.gz").exists():
+            make(common / name)
+    return common / name
+
+
+def with_a_tree(sentence):
+    """UD's validator wants syntax too."""
+    for position, row in enumerate(sentence.words):
+        row[6:8] = ("1", "dep") if position else ("0", "root")
+    return sentence
+
+
+def validated(path):
+    code = "import sys; from udtools.cli import main; sys.exit(main())"
+    result = subprocess.run(
+        [sys.executable, "-c", code, "--lang=tr", "--level=2", path], capture_output=True, text=True
+    )
+    return result.stderr.strip()

@@ -20,7 +20,7 @@
       label_smoothing: 0.1,
     },
     synthetic_stem_rate: 0.3,
-    search: { lemma_beam: 4, lemma_margin: 3.0, min_lemma_probability: 0.02, recase: false, grounded_lemmas: false },
+    search: { lemma_beam: 4, lemma_margin: 3.0, min_lemma_probability: 0.02, fold: false, recase: false, grounded_lemmas: false },
   },
   data_loader+: { batch_words: 500, min_batches: 100 },
   stopping: { patience_steps: 5000 },

@@ -5,6 +5,7 @@ local variables = import 'lib/variables.libsonnet';
   width:: 96,
   lemma_optimizer:: { lr_scale: 0.5, weight_decay: 0.3 },
 
+  stages+: { splitter: import 'lib/splitter.libsonnet' },
   model+: {
     encoder: {
       embedders: {
@@ -13,8 +14,9 @@ local variables = import 'lib/variables.libsonnet';
         word: { type: 'word', embedding_dim: 48, initial_scale: 0, max_words: 30000 },
         [if variables.embeddings != [] then 'external']: { type: 'external', paths: variables.embeddings },
       },
-      forgetting: { alpha: 1.2, exponent: 0.6 },
+      forgetting: { alpha: 1.0, word_alpha: 1.8, exponent: 0.6 },
       dataset_embedder: if $.donor_data_paths != [] then { embedding_dim: $.width },
+      clue_embedder: { embedding_dim: $.width },
       width: $.width,
       context: { type: 'residual_bilstm', hidden_size: $.width / 2, num_layers: 1, dropout: 0.3 },
       dropout: 0.3,
@@ -34,6 +36,7 @@ local variables = import 'lib/variables.libsonnet';
     frequent_lemma_damping: 0.5,
     search: {
       batch_words: 2000,
+      caseless_rate: 0.1,
       use_lexicon: true,
       bundle_beam: 3,
       bundle_margin: 2.0,

@@ -47,7 +47,7 @@ local variables = import 'lib/variables.libsonnet';
       teacher_forcing: $.teacher_forcing,
     },
     gold_tag_rate: $.teacher_forcing,
-    search: { batch_words: 1000, min_lemma_probability: 0.02, recase: false, grounded_lemmas: false },
+    search: { batch_words: 1000, min_lemma_probability: 0.02, fold: false, recase: false, grounded_lemmas: false },
   },
   data_loader+: { batch_words: 1000, min_batches: 30, repeat: false },
   stopping: { min_epochs: 100 },

@@ -12,8 +12,10 @@ from morph_allen.archive.manifest import Manifest
 from morph_allen.decoding.beam_search import best_of_each
 from morph_allen.decoding.calibration import Evidence
 from morph_allen.decoding.candidates import Candidates
+from morph_allen.decoding.preparation import Prepared
 from morph_allen.morphology.lexicon import Lexicon
 from morph_allen.morphology.schemes import Bundle
+from morph_allen.network.arrays import each
 from morph_allen.network.batching import spans
 from morph_allen.network.protocol import Network
 
@@ -26,23 +28,29 @@ class _Analysis(NamedTuple):
 
 
 class Analyses:
-    """Picks each word's best candidate. `written` has the words as they came, and `forms` as the network saw them."""
+    """Picks each word's best candidate. `written` has the words as they came."""
 
     def __init__(
         self,
         written: list[str],
-        forms: list[str],
+        prepared: Prepared,
         candidates: Candidates,
         network: Network,
         manifest: Manifest,
         lexicon: Lexicon,
     ) -> None:
-        self._written, self._forms, self._candidates = written, forms, candidates
+        self._written, self._forms, self._candidates = written, prepared.forms, candidates
         self._network, self._manifest, self._lexicon = network, manifest, lexicon
-        self._chosen = best_of_each(candidates.owners, candidates.weights(), len(forms))
+        self._chosen = best_of_each(candidates.owners, candidates.weights(), len(written))
         self._lemmas = candidates.lemmas.best[self._chosen].tolist()
         self.bundles = candidates.bundles[self._chosen].tolist()
         self.lemmas = list(map(_decomposed, self._lemmas)) if manifest.inventory.decomposed else self._lemmas
+        if marks := manifest.inventory.lemmas_of_marks:
+            # Folding made these one mark, but the treebank gives each its own lemma. A given lemma stays.
+            is_free = ~candidates.is_lemma_given[self._chosen]
+            self.lemmas = self.lemmas.copy()
+            for position in (each(marks.__contains__, written, bool) & is_free).nonzero()[0].tolist():
+                self.lemmas[position] = marks[written[position]]
         self.tags = list(map(manifest.inventory.scheme.tags, self.bundles))
 
     @cached_property

@@ -1,7 +1,7 @@
 """The one path from words to analyses. Validation, the Predictor, `annotate` and the server all take it."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, repeat
 from numbers import Integral
@@ -10,18 +10,25 @@ from typing import Any, Protocol
 from morph_allen.analysis.analyses import Analyses, by_sentence
 from morph_allen.analysis.word import Word
 from morph_allen.archive.manifest import Manifest
+from morph_allen.archive.members import damage_reported
 from morph_allen.corpus import limits
-from morph_allen.corpus.text import TextSplitter
+from morph_allen.corpus.sentence import Sentence
 from morph_allen.decoding.candidates import CandidateFinder, Candidates
+from morph_allen.decoding.preparation import Preparation, Prepared
 from morph_allen.decoding.queries import Queries
 from morph_allen.errors import InputError, unknown_name
 from morph_allen.files.paths import PathLike
-from morph_allen.morphology.casing import Recaser
-from morph_allen.morphology.forms import normalised
+from morph_allen.files.reading import Block
 from morph_allen.morphology.givens import NOTHING_GIVEN, Given, narrowed
 from morph_allen.morphology.user_lexicon import read_user_lexicon
-from morph_allen.network.batching import chunks, spans
+from morph_allen.network.batching import chunks
 from morph_allen.network.protocol import Network, predicted_columns
+from morph_allen.splitting.labels import Labeller
+from morph_allen.splitting.learned import LearnedLabeller
+from morph_allen.splitting.passages import LONGEST_PASSAGE, passages
+from morph_allen.splitting.rules import RuleLabeller
+from morph_allen.splitting.sentences import offsets_of, sentences_of
+from morph_allen.splitting.splitter import Splitter
 
 MOST_ANALYSES = 20
 _CHUNK_WORDS = 16_000
@@ -48,19 +55,24 @@ class Analyzer:
         treebank: str | None = None,
         lexicon: PathLike | None = None,
         origin: Origin | None = None,
+        splitter_files: Mapping[str, bytes] | None = None,
     ) -> None:
         inventory = manifest.inventory
         if treebank is not None and treebank not in inventory.treebanks:
             raise unknown_name("treebank", treebank, inventory.treebanks)
         self.network = network
         self.origin = origin
+        self.splitter_files = splitter_files
         self.manifest = manifest
         self.scheme = inventory.scheme
         self.treebank = inventory.treebanks.index(treebank) if treebank else 0
         self.lexicon = manifest.lexicons[self.treebank]
         self.columns = predicted_columns(network, inventory)
-        self._user_lexicon = read_user_lexicon(lexicon, self.scheme, set(inventory.labels)) if lexicon else {}
-        self._recase = Recaser(inventory.casing, self.lexicon.form_counts)
+        self._prepare = Preparation(inventory, self.lexicon, manifest.settings)
+        self._user_lexicon: dict[str, list[Given]] = {}
+        entries = read_user_lexicon(lexicon, self.scheme, set(inventory.labels)) if lexicon else {}
+        for form, own in zip(self._prepare.fold(entries), entries.values(), strict=True):
+            self._user_lexicon.setdefault(form, []).extend(own)
         self._finders: dict[tuple[int, bool], CandidateFinder] = {}
         self._lock = threading.Lock()
 
@@ -83,12 +95,43 @@ class Analyzer:
 
     def analyze_text(self, text: str, top: int = 1) -> list[list[Word]]:
         """Splits raw text into sentences and words, and analyses them."""
+        check_top(top)
+        return [
+            words
+            for chunk in chunks(self.sentences_in(text), _CHUNK_WORDS, lambda own: len(own.words))
+            for words in self.analyze_split(chunk, top)
+        ]
+
+    def sentences_in(self, text: str, document: str = "text") -> Iterator[Sentence]:
+        """Splits raw text, and leaves it unanalysed."""
         limits.check_text(text)
-        return list(self.analyze_many((sentence.forms for sentence in self.splitter.split(text)), top))
+        whole = Block(document, 1, 0, "")
+        parts = (
+            whole._replace(text=text[start : start + LONGEST_PASSAGE]) for start in range(0, len(text), LONGEST_PASSAGE)
+        )
+        for passage in passages(parts, self.splitter):
+            yield from sentences_of(passage, self.splitter, document)
+
+    def analyze_split(self, sentences: list[Sentence], top: int = 1) -> list[list[Word]]:
+        """Analyses sentences that were split from text. Each word has the offsets of its token."""
+        analyses = self.analyze_batch([sentence.forms_as_read() for sentence in sentences], top)
+        return [
+            [
+                word.at(form, offsets)
+                for word, form, offsets in zip(words, sentence.forms, offsets_of(sentence), strict=True)
+            ]
+            for sentence, words in zip(sentences, analyses, strict=True)
+        ]
 
     @cached_property
-    def splitter(self) -> TextSplitter:
-        return TextSplitter(self.manifest.text_rules)
+    def splitter(self) -> Splitter:
+        """Opened on first use, so that CoNLL-U does not wait for it."""
+        labeller: Labeller = RuleLabeller(self.manifest.text_rules, self._prepare.fold)
+        if self.splitter_files:
+            with damage_reported("the model's splitter", Exception):
+                labeller = LearnedLabeller.from_files(self.splitter_files)
+        casing = self.manifest.inventory.casing
+        return Splitter(labeller, casing, lambda form: form in self.lexicon or casing.lower(form) in self.lexicon)
 
     def analyze_batch(self, sentences: Sequence[Sequence[str]], top: int = 1) -> list[list[Word]]:
         """Analyses checked sentences all at once."""
@@ -96,35 +139,41 @@ class Analyzer:
         return by_sentence(self.analyze_flat(list(chain.from_iterable(sentences)), lengths, top=top), lengths)
 
     def analyze_flat(
-        self, written: list[str], lengths: list[int], existing: Sequence[Given] = (), top: int = 1
+        self,
+        written: list[str],
+        lengths: list[int],
+        existing: Sequence[Given] = (),
+        top: int = 1,
+        read: list[str] | None = None,
     ) -> Analyses | None:
-        """Analyses the words of all sentences, if there are any. `existing` is empty, or has what is given for each."""
+        """Analyses the words of all sentences, if any. `existing` is empty, or has what is given for each.
+
+        `read` has the forms to analyse, where they are not the `written` ones.
+        """
         check_top(top)
         if not written:
             return None
-        forms = exact = normalised(written)
-        if self.manifest.settings.recase:
-            forms = list(chain.from_iterable([self._recase(exact[start:end]) for start, end in spans(lengths)]))
-        queries = self._queries(exact, forms, existing)
-        candidates = self._candidates(forms, lengths, queries, 1)
-        analyses = Analyses(written, forms, candidates, self.network, self.manifest, self.lexicon)
+        prepared = self._prepare(read or written, lengths)
+        queries = self._queries(prepared, existing)
+        candidates = self._candidates(prepared, lengths, queries, 1)
+        analyses = Analyses(written, prepared, candidates, self.network, self.manifest, self.lexicon)
         if top > 1:
-            analyses.add_alternatives(self._candidates(forms, lengths, queries, top), top)
+            analyses.add_alternatives(self._candidates(prepared, lengths, queries, top), top)
         return analyses
 
-    def _queries(self, exact: list[str], forms: list[str], existing: Sequence[Given]) -> Queries | None:
+    def _queries(self, prepared: Prepared, existing: Sequence[Given]) -> Queries | None:
         if not self._user_lexicon:
             return Queries([(given,) for given in existing]) if existing else None
-        listed, lowered = self._user_lexicon.get, self.manifest.inventory.casing.lower_all(exact)
+        listed, lowered = self._user_lexicon.get, self.manifest.inventory.casing.lower_all(prepared.folded)
         entries = [
             listed(own) or listed(recased) or listed(lower) or (NOTHING_GIVEN,)
-            for own, recased, lower in zip(exact, forms, lowered, strict=True)
+            for own, recased, lower in zip(prepared.folded, prepared.forms, lowered, strict=True)
         ]
         if existing:
             return Queries(list(map(narrowed, existing, entries, repeat(self.scheme))))
         return Queries(entries)
 
-    def _candidates(self, forms: list[str], lengths: list[int], queries: Queries | None, top: int) -> Candidates:
+    def _candidates(self, prepared: Prepared, lengths: list[int], queries: Queries | None, top: int) -> Candidates:
         # The probability of a given lemma is looked for among the model's other lemmas.
         with_other_lemmas = top > 1 or queries is not None
         with self._lock:
@@ -133,9 +182,15 @@ class Analyzer:
                 # Each finder has its caches, so only one for alternatives is kept.
                 self._finders = {(own, others): f for (own, others), f in self._finders.items() if own == 1}
                 self._finders[top, with_other_lemmas] = CandidateFinder(
-                    self.network, self.manifest.inventory, self.lexicon, settings, self.treebank, with_other_lemmas
+                    self.network,
+                    self.manifest.inventory,
+                    self.lexicon,
+                    self._prepare.recaser,
+                    settings,
+                    self.treebank,
+                    with_other_lemmas,
                 )
-            return self._finders[top, with_other_lemmas](forms, lengths, queries)
+            return self._finders[top, with_other_lemmas](prepared, lengths, queries)
 
 
 def check_top(top: object) -> None:

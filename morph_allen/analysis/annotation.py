@@ -1,5 +1,6 @@
 """Writes analyses into a sentence's own CoNLL-U rows."""
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import chain
@@ -8,7 +9,7 @@ from operator import attrgetter
 from morph_allen.analysis.analyses import Analyses, by_sentence
 from morph_allen.analysis.analyzer import Analyzer
 from morph_allen.analysis.word import Word
-from morph_allen.corpus.sentence import BLANK, FEATS, FORM, LEMMA, MISC, UPOS, XPOS, Sentence
+from morph_allen.corpus.sentence import BLANK, FEATS, FORM, ID, LEMMA, MISC, UPOS, XPOS, Sentence
 from morph_allen.morphology.givens import givens_in
 from morph_allen.morphology.schemes import UD
 
@@ -22,7 +23,10 @@ def fill_columns(
     """Fills the columns that the model predicts, in place. Returns `None` if there are no words."""
     rows = list(chain.from_iterable(sentence.words for sentence in sentences))
     existing = givens_in(rows, analyzer.scheme, analyzer.columns) if keep_existing else []
-    analyses = analyzer.analyze_flat([row[FORM] for row in rows], _lengths(sentences), existing, top)
+    written = [row[FORM] for row in rows]
+    has_readings = any(sentence.readings for sentence in sentences)
+    read = [form for sentence in sentences for form in sentence.forms_as_read()] if has_readings else None
+    analyses = analyzer.analyze_flat(written, _lengths(sentences), existing, top, read)
     if analyses is None:
         return None
     for column in analyzer.columns:
@@ -48,3 +52,16 @@ def annotate(
 
 def _lengths(sentences: Sequence[Sentence]) -> list[int]:
     return [len(sentence.words) for sentence in sentences]
+
+
+def by_token(sentence: Sentence, words: list[Word]) -> list[Word]:
+    """One analysis for each token. A multiword token has its longest word's tags, and all lemmas joined by `+`."""
+    if not sentence.has_ranges():
+        return words
+    joined = []
+    for token in sentence.tokens():
+        own = [words[int(row[ID]) - 1] for row in token.words]
+        lemma, confidence = "+".join(word.lemma for word in own), math.prod(word.confidence for word in own)
+        longest = max(own, key=lambda word: len(word.form))
+        joined.append(longest._replace(form=token.row[FORM], lemma=lemma, confidence=confidence))
+    return joined

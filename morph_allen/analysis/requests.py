@@ -4,8 +4,10 @@ import json
 from typing import Any, NamedTuple
 
 from morph_allen.analysis.analyzer import Analyzer, check_top
+from morph_allen.analysis.annotation import annotate
 from morph_allen.analysis.word import Word
 from morph_allen.corpus import limits
+from morph_allen.corpus.sentence import Sentence
 from morph_allen.errors import InputError
 
 
@@ -37,16 +39,16 @@ class Request(NamedTuple):
     def answer(self, words: list[Word]) -> dict[str, Any]:
         return self.carried | sentence_json(words)
 
-    def sentences(self, analyzer: Analyzer) -> list[list[str]]:
-        return [self.tokens] if self.text is None else [found.forms for found in analyzer.splitter.split(self.text)]
+    def sentences(self, analyzer: Analyzer) -> list[Sentence]:
+        return [Sentence.of_forms(self.tokens)] if self.text is None else list(analyzer.sentences_in(self.text))
 
 
 def answer(analyzer: Analyzer, requests: list[Request]) -> list[dict[str, Any]]:
     """One `{"words": [...]}` for each request. Text that holds several sentences gives the words of them all."""
     answers: list[list[Word]] = [[] for _ in requests]
     for top in {request.top for request in requests}:
-        asked = [(at, forms) for at, r in enumerate(requests) if r.top == top for forms in r.sentences(analyzer)]
-        for (at, _), words in zip(asked, analyzer.analyze_many((forms for _, forms in asked), top), strict=True):
+        asked = [(at, own) for at, r in enumerate(requests) if r.top == top for own in r.sentences(analyzer)]
+        for (at, _), words in zip(asked, annotate(analyzer, [own for _, own in asked], top=top), strict=True):
             answers[at] += words
     return list(map(Request.answer, requests, answers))
 

@@ -8,6 +8,7 @@ class Word(NamedTuple):
 
     `upos` and `xpos` are `None` unless the treebank has that column. `confidence` is the probability that lemma
     and bundle are both right. `alternatives` holds the next best analyses, when more than one was asked for.
+    In a word from raw text, `start` and `end` are the characters of its token.
     """
 
     form: str
@@ -18,6 +19,16 @@ class Word(NamedTuple):
     feats: str
     confidence: float
     alternatives: tuple["Word", ...] = ()
+    start: int | None = None
+    end: int | None = None
+
+    def at(self, form: str, offsets: tuple[int, int] | None) -> "Word":
+        """The same analysis, for the word as it stands in a text."""
+        start, end = offsets or (None, None)
+        alternatives = tuple(other.at(form, offsets) for other in self.alternatives)
+        return Word(
+            form, self.lemma, self.features, self.upos, self.xpos, self.feats, self.confidence, alternatives, start, end
+        )
 
     def to_json(self) -> dict[str, Any]:
         described: dict[str, Any] = {"form": self.form, "lemma": self.lemma, "features": list(self.features)}

@@ -10,10 +10,10 @@ from morph_allen.analysis.requests import sentence_json
 from morph_allen.analysis.word import Word
 from morph_allen.corpus import conllu
 from morph_allen.corpus.sentence import BLANK, MISC, Sentence
+from morph_allen.splitting.sentences import offsets_of
 
 _OUR_KEYS = re.compile(r"(Confidence|Analysis[0-9]+)=")
 _NOT_IN_MISC = re.compile(r"[%|=,\s]")
-_TOKEN_RANGE = re.compile(r"TokenRange=([0-9]{1,18}):([0-9]{1,18})")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -33,9 +33,10 @@ def as_jsonl(sentence: Sentence, words: list[Word], confidence: bool) -> str:
     if not words:
         return ""
     described = sentence_json(words)
-    for row, word in zip(sentence.words, described["words"], strict=True):
-        if row[MISC] != BLANK and (found := _TOKEN_RANGE.search(row[MISC])):
-            word["start"], word["end"] = int(found[1]), int(found[2])
+    if any("TokenRange=" in row[-1] for row in sentence.rows):
+        for word, offsets in zip(described["words"], offsets_of(sentence), strict=True):
+            if offsets:
+                word["start"], word["end"] = offsets
     return json.dumps(described, ensure_ascii=False) + "\n"
 
 

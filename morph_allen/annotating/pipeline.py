@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, NamedTuple
 from morph_allen.analysis.analyzer import Analyzer
 from morph_allen.analysis.annotation import annotate, fill_columns
 from morph_allen.annotating.output import FORMATS
-from morph_allen.corpus import conllu, text, tokens
+from morph_allen.corpus import conllu, tokens
 from morph_allen.corpus.sentence import Sentence
-from morph_allen.errors import InputError
-from morph_allen.files.reading import Block
+from morph_allen.files.reading import after_last_line, read_blocks, read_chunks
 from morph_allen.morphology.schemes import recognise
 from morph_allen.network.onnx_network import OnnxNetwork
+from morph_allen.splitting.passages import LONGEST_PASSAGE, Passage, passages
+from morph_allen.splitting.sentences import expanded, sentences_of
 
 if TYPE_CHECKING:
     from morph_allen.annotating.workers import Workers
 
-READERS = {"conllu": conllu.blocks, "text": text.blocks, "tokens": tokens.blocks}
+INPUTS = ("conllu", "text", "lines", "tokens")
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Options:
 class Task(NamedTuple):
     """`document` is the name that the ids of new sentences start with."""
 
-    block: Block
+    passage: Passage
     document: str
 
 
@@ -55,13 +56,13 @@ class Pipeline:
 
     def __call__(self, path: str, document: str) -> Iterator[Annotated]:
         try:
-            for number, block in enumerate(READERS[self.options.input_format](path)):
+            for number, passage in enumerate(self._passages(path)):
                 # The first block is often the only one, and it fills the caches that workers inherit.
-                if self._processes > 1 and number and not block.before_pause:
-                    yield from self._started_workers().submit(Task(block, document))
+                if self._processes > 1 and number and not passage.block.before_pause:
+                    yield from self._started_workers().submit(Task(passage, document))
                 else:
                     yield from self._drained()
-                    yield self.annotate(Task(block, document))
+                    yield self.annotate(Task(passage, document))
             yield from self._drained()
         except BaseException:
             self.close()  # The workers' answers must not end up in the next file.
@@ -74,7 +75,7 @@ class Pipeline:
     def annotate(self, task: Task) -> Annotated:
         analyzer, options, sentences = self._analyzer, self.options, self._sentences(task)
         if options.keep_existing:
-            recognise(sentences, task.block.path, expected=analyzer.scheme)
+            recognise(sentences, task.passage.block.path, expected=analyzer.scheme)
         confidence = options.confidence or options.top > 1
         if options.output_format == "conllu" and not confidence:
             fill_columns(analyzer, sentences, options.keep_existing)
@@ -84,19 +85,21 @@ class Pipeline:
             pieces = map(FORMATS[options.output_format], sentences, analyses, repeat(confidence))
         return Annotated("".join(pieces), sum(len(sentence.words) for sentence in sentences))
 
+    def _passages(self, path: str) -> Iterator[Passage]:
+        kind = self.options.input_format
+        if kind == "text":
+            return passages(read_chunks(path, LONGEST_PASSAGE, keep_line_ends=True), self._analyzer.splitter)
+        if kind == "lines":
+            return map(Passage, read_blocks(path, after_last_line, 2**16, keep_line_ends=True))
+        return map(Passage, conllu.blocks(path) if kind == "conllu" else tokens.blocks(path))
+
     def _sentences(self, task: Task) -> list[Sentence]:
-        block, document = task
-        if self.options.input_format == "conllu":
-            return conllu.parse(block)
-        if self.options.input_format == "tokens":
-            return tokens.parse(block, document)
-        try:
-            sentences = list(self._analyzer.splitter.split(block.text, block.offset, document))
-        except InputError as error:
-            raise block.error(block.line, error) from None
-        if sentences and not block.offset:
-            sentences[0].rows.insert(0, [f"# newdoc id = {document}"])
-        return sentences
+        kind, (passage, document) = self.options.input_format, task
+        if kind == "conllu":
+            return conllu.parse(passage.block)
+        if kind == "tokens":
+            return expanded(tokens.parse(passage.block, document), self._analyzer.splitter)
+        return sentences_of(passage, self._analyzer.splitter, document, by_lines=kind == "lines")
 
     def _drained(self) -> Iterator[Annotated]:
         return self._workers.drain() if self._workers else iter(())

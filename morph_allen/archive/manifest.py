@@ -7,18 +7,21 @@ from typing import Any
 
 from morph_allen.archive.members import MANIFEST_NAME
 from morph_allen.archive.migrations import current_manifest
-from morph_allen.corpus.text import TextRules
 from morph_allen.decoding.calibration import Calibration
 from morph_allen.decoding.settings import SearchSettings
 from morph_allen.files.paths import PathLike
 from morph_allen.files.writing import writing
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.lexicon import Lexicon
+from morph_allen.morphology.text_rules import TextRules
 
 
 @dataclass(frozen=True)
 class Manifest:
-    """`lexicons` has one for each treebank. `exported` names the two alphabets, if there are ONNX graphs."""
+    """`lexicons` has one for each treebank. `exported` names the two alphabets, if there are ONNX graphs.
+
+    `splitter` has the further facts of a model that is a splitter.
+    """
 
     inventory: Inventory
     lexicons: list[Lexicon]
@@ -26,6 +29,7 @@ class Manifest:
     settings: SearchSettings = field(default_factory=SearchSettings)
     calibration: Calibration = field(default_factory=Calibration)
     exported: dict[str, str | None] | None = None
+    splitter: dict[str, Any] | None = None
 
     @classmethod
     def parse(cls, data: bytes) -> "Manifest":
@@ -38,6 +42,7 @@ class Manifest:
             SearchSettings(**stored["settings"]),
             Calibration(**stored["calibration"]),
             stored["exported"],
+            stored["splitter"],
         )
 
     @classmethod
@@ -52,6 +57,7 @@ class Manifest:
             "settings": asdict(self.settings),
             "calibration": asdict(self.calibration),
             "exported": self.exported,
+            "splitter": self.splitter,
         }
         with writing(Path(folder, MANIFEST_NAME)) as file:
             file.write(json.dumps(stored, ensure_ascii=False, separators=(",", ":")))

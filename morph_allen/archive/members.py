@@ -19,10 +19,11 @@ from morph_allen.files.paths import PathLike
 ARCHIVE_NAME = "model.tar.gz"
 MANIFEST_NAME = "morph.json"
 GRAPH_FOLDER = "network"
+SPLITTER_FOLDER = "splitter"
 FORMAT_NAME = "format.json"
 WEIGHTS_NAME = "weights.safetensors"
 # These are stored first, so that annotating need not keep the rest.
-NEEDED_TO_ANNOTATE = (MANIFEST_NAME, GRAPH_FOLDER)
+NEEDED_TO_ANNOTATE = (MANIFEST_NAME, GRAPH_FOLDER, SPLITTER_FOLDER)
 
 _LARGEST_IN_MEMORY = 2**30
 _LARGEST_HEADER = 2**16

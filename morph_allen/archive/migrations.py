@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from morph_allen.morphology.folding import APOSTROPHES
+
 FORMAT_VERSION = 3
 
 Json = dict[str, Any]
@@ -10,8 +12,17 @@ Json = dict[str, Any]
 def current_manifest(stored: Json) -> Json:
     inventory = stored["inventory"]
     added_in_2: Json = {"endings": []}
-    added_in_3 = {"num_trained_lemmas": len(inventory["lemmas"])}
-    return stored | {"inventory": added_in_2 | added_in_3 | inventory}
+    added_in_3: Json = {"num_trained_lemmas": len(inventory["lemmas"]), "lemmas_of_marks": {}}
+    if "alphabet" not in inventory:
+        added_in_3["alphabet"] = _alphabet(inventory)
+    return {"splitter": None} | stored | {"inventory": added_in_2 | added_in_3 | inventory}
+
+
+def _alphabet(inventory: Json) -> str:
+    """A model that was trained without folding keeps every character that it knows, but for a rare apostrophe."""
+    apostrophes = [character for character in inventory["characters"] if character in APOSTROPHES]
+    in_forms = set("".join(inventory["words"]) + "".join(inventory["words"]).upper()).difference(apostrophes[1:])
+    return "".join(character for character in inventory["characters"] if character in in_forms)
 
 
 def current_config(config: Json) -> Json:
@@ -25,7 +36,7 @@ def current_config(config: Json) -> Json:
             continue
         embedder.pop("rare_dropout", None)
         if "dropout_alpha" in embedder:
-            encoder["forgetting"] = _inside(encoder, "forgetting") | {"alpha": embedder.pop("dropout_alpha")}
+            encoder["forgetting"] = _inside(encoder, "forgetting") | {"word_alpha": embedder.pop("dropout_alpha")}
     return config
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from morph_allen.annotating.destinations import Destination
 from morph_allen.annotating.output import FORMATS
-from morph_allen.annotating.pipeline import READERS, Options, Pipeline
+from morph_allen.annotating.pipeline import INPUTS, Options, Pipeline
 from morph_allen.annotating.progress import FileProgress
 from morph_allen.archive import members
 from morph_allen.commands.options import add_model, include_packages, positive
@@ -27,7 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=STANDARD_STREAM,
         help="a file, or a folder for one output each; finished ones are skipped",
     )
-    add("--input", choices=READERS, default="conllu", help="tokens is a sentence a line, words between spaces")
+    add(
+        "--input",
+        choices=INPUTS,
+        default="conllu",
+        help="lines is a sentence a line; tokens is that with spaces between all tokens",
+    )
     add("--output", choices=FORMATS, default="conllu")
     add("--keep-existing", action="store_true", help="fill only the gaps, and let a given bundle guide the lemma")
     add("--top", type=positive, default=1, metavar="N", help="give the N best analyses, with their confidences")
@@ -40,10 +45,12 @@ def run(args: argparse.Namespace) -> None:
     stop_cleanly_on_signals()
     include_packages(args.include_package)
     analyzer = load(args.model, treebank=args.treebank, lexicon=args.lexicon, threads=args.threads, device=args.device)
-    if args.input == "text" and analyzer.manifest.text_rules.has_multiword_tokens:
-        print(
-            "Note: this treebank splits some tokens into several words. In raw text they stay whole.", file=sys.stderr
-        )
+    if (
+        args.input in ("text", "lines")
+        and not analyzer.splitter_files
+        and analyzer.manifest.text_rules.has_multiword_tokens
+    ):
+        print("Note: this model has no learned splitter, so multiword tokens stay whole.", file=sys.stderr)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     options = Options(args.input, args.output, args.keep_existing, args.confidence, args.top)
     pipeline = Pipeline(analyzer, options, args.threads or cores)

@@ -1,7 +1,7 @@
 """A sentence as its CoNLL-U lines, so that whatever is not predicted is written back as it came."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
@@ -21,12 +21,16 @@ class Token(NamedTuple):
 
 @dataclass(slots=True)
 class Sentence:
-    """`rows` holds every line, a comment as a single column. `words` holds those with a whole-number ID."""
+    """`rows` holds every line, a comment as a single column. `words` holds those with a whole-number ID.
+
+    `readings` has, by a word's position, what is analysed in place of its form: "government" for "govern-ment".
+    """
 
     rows: list[Row]
     words: list[Row]
     line: int = 1
     ends_in_blank_line: bool = True
+    readings: dict[int, str] | None = None
 
     @classmethod
     def of_forms(cls, forms: Iterable[str], comments: Iterable[str] = (), line: int = 1) -> "Sentence":
@@ -36,6 +40,12 @@ class Sentence:
     @property
     def forms(self) -> list[str]:
         return [word[FORM] for word in self.words]
+
+    def forms_as_read(self) -> list[str]:
+        forms = self.forms
+        for position, reading in (self.readings or {}).items():
+            forms[position] = reading
+        return forms
 
     def to_json(self) -> list[str]:
         return self.forms
@@ -61,7 +71,7 @@ class Sentence:
 
     def copy(self) -> "Sentence":
         rows = [row.copy() for row in self.rows]
-        return Sentence(rows, [row for row in rows if row[ID].isdigit()], self.line, self.ends_in_blank_line)
+        return replace(self, rows=rows, words=[row for row in rows if row[ID].isdigit()])
 
     def unannotated(self) -> "Sentence":
         """A copy with no lemma or tag on any line."""

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import cycle, islice, pairwise
 from typing import Any
 
@@ -49,10 +49,12 @@ class EpochLoader(DataLoader):
         batch_sampler: BatchSampler | None = None,
         held_out: list | None = None,
         schedule: Schedule | None = None,
+        renewed: Callable | None = None,
     ) -> None:
         self._target = _windows(example for example in examples if example.treebank == 0)
         self._donors = _windows(example for example in examples if example.treebank != 0)
         self._held_out, self._schedule = _windows(held_out or []), schedule
+        self._renewed = renewed
         self._sampler, self._target_only_fraction = batch_sampler, target_only_fraction
         target_words = count_words(self._target)
         if not repeat:
@@ -92,6 +94,8 @@ class EpochLoader(DataLoader):
         return iter(_instances(self._target + self._donors))
 
     def _examples(self, epoch: int, chance: random.Random) -> list[Example]:
+        if self._renewed:
+            return [example for _ in range(self._passes) for example in self._renewed(chance)]
         target, extra = self._target, self._donors
         if schedule := self._schedule:
             if schedule.trains_on_held_out(epoch):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from morph_allen.decoding.lemmatizer import Lemmas, Lemmatizer
+from morph_allen.decoding.preparation import Prepared
 from morph_allen.decoding.queries import Queries
 from morph_allen.decoding.settings import SearchSettings
 from morph_allen.decoding.tagger import Bundles, Tagger
@@ -13,10 +14,11 @@ from morph_allen.morphology.forms import clipped
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.lexicon import Lexicon
 from morph_allen.morphology.patterns import TagPattern, with_given_features
+from morph_allen.morphology.recasing import Recaser
 from morph_allen.morphology.schemes import Bundle
 from morph_allen.network.arrays import joined, objects
 from morph_allen.network.batching import batches
-from morph_allen.network.protocol import Network, select
+from morph_allen.network.protocol import Network, State, select
 
 # Each word has a score for every bundle, so a large tag set needs smaller batches to fit the same memory.
 _BATCH_SCORES = 2**20
@@ -31,6 +33,7 @@ class Candidates(NamedTuple):
     bundles: np.ndarray
     probabilities: np.ndarray
     lemmas: Lemmas
+    is_lemma_given: np.ndarray
 
     def weights(self) -> np.ndarray:
         """By which a word's candidates are ranked: the bundle's probability, and how well its lemmas are attested."""
@@ -51,6 +54,7 @@ class CandidateFinder:
         network: Network,
         inventory: Inventory,
         lexicon: Lexicon,
+        recaser: Recaser,
         settings: SearchSettings,
         treebank: int,
         with_other_lemmas: bool,
@@ -59,42 +63,51 @@ class CandidateFinder:
         self._batch_words = settings.batch_words
         if network.tag_alphabet:
             self._batch_words = min(settings.batch_words, 1 + _BATCH_SCORES // network.tag_alphabet.size)
+        self._recaser = recaser
         self._tagger = Tagger(network, inventory, settings)
         self._lemmatizer = Lemmatizer(network, lexicon, settings, treebank, with_other_lemmas)
         self._fitted = lru_cache(maxsize=2**14)(self._fit)
 
-    def __call__(self, forms: list[str], lengths: list[int], queries: Queries | None = None) -> Candidates:
-        """`forms` holds all the words in order, and `lengths` says where sentences end."""
+    def __call__(self, prepared: Prepared, lengths: list[int], queries: Queries | None = None) -> Candidates:
+        """`prepared` holds all the words in order, and `lengths` says where sentences end."""
         network = self._network
         # Until the end, a candidate's owner is its query. Where nothing is given, each word is one query.
-        forms_by_owner = objects(forms)[queries.words] if queries else objects(forms)
         parts: list[Bundles] = []
         lemma_parts: list[Lemmas] = []
-        for batch in batches(clipped(forms), lengths, self._batch_words * network.batch_scale):
-            words, rows, owners = network.encode(batch.sentences, self._treebank), batch.rows, batch.positions
+        for batch in batches(clipped(prepared.forms), lengths, self._batch_words * network.batch_scale):
+            words = network.encode(
+                batch.sentences, self._treebank, prepared.is_caseless[batch.read, None].astype(np.int64)
+            )
+            rows, owners = batch.rows, batch.positions
             if queries:
                 owners, places = queries.of_words(batch.positions)
                 rows = rows[places]
-            if len(rows) > len(batch.rows) or batch.has_context:
+            if len(rows) > len(batch.rows) or len(batch.rows) < len(batch.read):
                 words = select(words, rows)
             found = self._tagger(words, len(rows), queries.patterns[owners].tolist() if queries else None)
             parts.append(found._replace(owners=owners[found.owners]))
             if network.lemmas_need_context:
-                own_forms, bundles = forms_by_owner[parts[-1].owners], self._full_bundles(parts[-1], queries)
-                lemma_parts.append(self._lemmatizer(own_forms.tolist(), bundles, select(words, found.owners)))
+                lemma_parts.append(self._lemmas(prepared, parts[-1], queries, select(words, found.owners)))
         found = joined(parts)
-        if network.lemmas_need_context:
-            lemmas = joined(lemma_parts)
-        else:
-            lemmas = self._lemmatizer(forms_by_owner[found.owners].tolist(), self._full_bundles(found, queries))
+        lemmas = joined(lemma_parts) if network.lemmas_need_context else self._lemmas(prepared, found, queries)
         if queries:
             return self._obeying(found, lemmas, queries)
-        return Candidates(found.owners, found.bundles, found.probabilities, lemmas)
+        return Candidates(
+            found.owners, found.bundles, found.probabilities, lemmas, np.zeros(len(found.owners), dtype=bool)
+        )
 
-    def _full_bundles(self, found: Bundles, queries: Queries | None) -> list[Bundle]:
-        if not queries:
-            return found.bundles.tolist()
-        return [fitted.full for fitted in map(self._fitted, queries.patterns[found.owners], found.bundles)]
+    def _lemmas(
+        self, prepared: Prepared, found: Bundles, queries: Queries | None, words: State | None = None
+    ) -> Lemmas:
+        positions, bundles = found.owners, found.bundles.tolist()
+        if queries:
+            positions = queries.words[found.owners]
+            bundles = [fitted.full for fitted in map(self._fitted, queries.patterns[found.owners], bundles)]
+        forms = list(map(prepared.folded.__getitem__, positions.tolist()))
+        # Where the sentence's case says nothing, the bundle says which case the word would have had.
+        for row in prepared.is_caseless[positions].nonzero()[0].tolist():
+            forms[row] = self._recaser.for_bundle(forms[row], bundles[row])
+        return self._lemmatizer(forms, bundles, words)
 
     def _fit(self, pattern: TagPattern, bundle: Bundle) -> _Fitted:
         full = self._inventory.bundle_index.merged(pattern, bundle)
@@ -112,4 +125,10 @@ class CandidateFinder:
             lemmas.evidence[row] *= probability
         lemmas.others[given.astype(bool)] = objects([()])
         probabilities = found.probabilities * [own.factor for own in fitted]
-        return Candidates(queries.words[found.owners], objects([own.written for own in fitted]), probabilities, lemmas)
+        return Candidates(
+            queries.words[found.owners],
+            objects([own.written for own in fitted]),
+            probabilities,
+            lemmas,
+            given.astype(bool),
+        )

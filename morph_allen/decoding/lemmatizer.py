@@ -10,7 +10,8 @@ import numpy as np
 from morph_allen.corpus.sentence import BLANK
 from morph_allen.decoding.beam_search import Hypotheses, best_of_each, search
 from morph_allen.decoding.settings import SearchSettings
-from morph_allen.morphology.forms import LONGEST_FORM, addresses_in
+from morph_allen.morphology.forms import LONGEST_FORM
+from morph_allen.morphology.grounds import Grounds
 from morph_allen.morphology.lexicon import Lexicon
 from morph_allen.morphology.schemes import Bundle
 from morph_allen.network.arrays import each, numbered_distinct, objects, taken
@@ -66,6 +67,7 @@ class Lemmatizer:
         self._settings = settings
         self._treebank = treebank
         self._with_others = with_others
+        self._grounds = Grounds(lexicon) if settings.grounded_lemmas else None
         self._bonus = math.exp(settings.known_lemma_bonus)
         self._cache = RowCache(self._find, _CACHED_PAIRS)
         self._characters_met = 0
@@ -95,10 +97,8 @@ class Lemmatizer:
         if self._settings.use_lexicon:
             self._look_up(pairs, self._lexicon.has_each(forms), found)
         is_decoded = ~found.in_lexicon & (lengths <= LONGEST_FORM)
-        if self._settings.grounded_lemmas:
-            # The decoder has no grounds to change an address, or a word in a script that it never saw.
-            is_decoded &= ~each(self._lexicon.known_characters.isdisjoint, forms, bool)
-            is_decoded[addresses_in(forms)] = False
+        if self._grounds:
+            is_decoded[self._grounds.own_lemmas(forms)] = False
         if is_decoded.any():
             hypotheses = self._search(found.best, objects(bundles), lengths, is_decoded.nonzero()[0], words)
             self._weigh(self._proposals(found.best, list(hypotheses)), found)
@@ -132,7 +132,11 @@ class Lemmatizer:
         ]
         proposals = _Proposals(owners, objects(spelled), probabilities)
         is_sound = (probabilities > self._settings.min_lemma_probability) & proposals.lemmas.astype(bool)
-        return _merged(taken(proposals, is_sound))
+        proposals = _merged(taken(proposals, is_sound))
+        if self._grounds:
+            has_grounds = map(self._grounds.allow, forms[proposals.owners].tolist(), proposals.lemmas.tolist())
+            proposals = taken(proposals, np.fromiter(has_grounds, bool, len(proposals.owners)))
+        return proposals
 
     def _search(
         self, forms: np.ndarray, bundles: np.ndarray, lengths: np.ndarray, waiting: np.ndarray, words: State | None

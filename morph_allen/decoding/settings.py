@@ -21,8 +21,13 @@ class SearchSettings:
     known_lemma_bonus: float = 0.0
     # Below this probability the decoder's lemma gives way to the form itself.
     min_lemma_probability: float = 0.0
-    # Before the network: the words of a sentence in capitals get the case that they usually have.
+    # Before the network: each form is read as the treebank would have typed it.
+    fold: bool = True
+    # Also before it: a sentence in capitals is read as if its words had their usual case.
     recase: bool = True
+    # The share of training sentences that are put in small letters, and marked so for the encoder's `clue_embedder`.
+    # A network that has learned from such reads every sentence whose case says nothing in that way.
+    caseless_rate: float = 0.0
     # After it: a lemma that the treebank gives no grounds for gives way to the next best, or to the form.
     grounded_lemmas: bool = True
 

@@ -33,7 +33,12 @@ def gold_words(examples: Sequence[Example]) -> list[GoldWord]:
         word
         for own in examples
         for word in map(
-            GoldWord, own.forms, own.bundles, own.lemmas, own.patterns or repeat(None), repeat(own.treebank)
+            GoldWord,
+            own.tokens or own.forms,
+            own.bundles,
+            own.lemmas,
+            own.patterns or repeat(None),
+            repeat(own.treebank),
         )
     ]
 

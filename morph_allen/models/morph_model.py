@@ -1,10 +1,12 @@
 """The one Model: an encoder, a tag decoder and a lemma decoder, each a registered part."""
 
+import random
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from allennlp.common import FromParams, Lazy
 from allennlp.common.checks import ConfigurationError
@@ -17,7 +19,7 @@ from morph_allen.analysis.analyzer import Analyzer
 from morph_allen.analysis.annotation import annotate
 from morph_allen.analysis.word import Word
 from morph_allen.archive.manifest import Manifest
-from morph_allen.archive.members import MANIFEST_NAME
+from morph_allen.archive.members import MANIFEST_NAME, SPLITTER_FOLDER
 from morph_allen.corpus.sentence import LEMMA, Sentence
 from morph_allen.decoding.settings import SearchSettings
 from morph_allen.models.losses import gold_words, lemma_loss, sampled_for_lemmas, tag_loss
@@ -26,8 +28,9 @@ from morph_allen.modules.encoders.encoder import Encoder
 from morph_allen.modules.lemma_decoders.lemma_decoder import LemmaDecoder
 from morph_allen.modules.tag_decoders.tag_decoder import TagDecoder
 from morph_allen.morphology.forms import clipped
+from morph_allen.morphology.recasing import Recaser
 from morph_allen.morphology.schemes import recognise
-from morph_allen.morphology.treebank import Example
+from morph_allen.morphology.treebank import Example, clues_of
 from morph_allen.network.batching import WINDOW
 from morph_allen.network.protocol import predicted_columns
 from morph_allen.scoring.alignment import same_words
@@ -80,6 +83,9 @@ class MorphModel(Model):
         if manifest is None and not Path(serialization_dir, MANIFEST_NAME).exists():
             raise ConfigurationError("the 'morph' model needs `type: 'treebank'` at the top of its config.")
         self.manifest = replace(manifest or Manifest.read(serialization_dir), settings=search or SearchSettings())
+        splitter = Path(serialization_dir, SPLITTER_FOLDER)
+        stored = [path for path in splitter.rglob("*") if path.is_file()]
+        self.splitter_files = {path.relative_to(splitter).as_posix(): path.read_bytes() for path in stored}
         inventory = self.manifest.inventory
         known: dict[str, Any] = {"inventory": inventory, "vocab": vocab, "serialization_dir": serialization_dir}
         self.encoder = encoder.construct(**known) if encoder else None
@@ -102,17 +108,18 @@ class MorphModel(Model):
         self._keep_rates = {form: count**-frequent_lemma_damping for form, count in counts.items()}
         self._synthetic_stem_rate = synthetic_stem_rate
         self._treebank = treebank
+        self._recaser = Recaser(inventory.casing, self.manifest.lexicons[0])
         self._analyzer: Analyzer | None = None
 
     @property
     def analyzer(self) -> Analyzer:
         if self._analyzer is None:
-            self._analyzer = Analyzer(self.network, self.manifest, self._treebank)
+            self._analyzer = Analyzer(self.network, self.manifest, self._treebank, splitter_files=self.splitter_files)
         return self._analyzer
 
-    def use(self, manifest: Manifest) -> None:
+    def use(self, manifest: Manifest, splitter_files: dict[str, bytes]) -> None:
         """Takes the finished manifest in place of the one that it was trained with."""
-        self.manifest, self._analyzer = manifest, None
+        self.manifest, self.splitter_files, self._analyzer = manifest, splitter_files, None
 
     def train(self, mode: bool = True) -> "MorphModel":
         self._analyzer = None  # Its caches hold the answers of earlier weights.
@@ -162,11 +169,24 @@ class MorphModel(Model):
                 )
         return analyses
 
+    def _as_read(self, example: Example) -> Example:
+        """The sentence as the encoder is to read it: now and then in small letters, and marked if it is."""
+        if example.clues is not None:
+            return example
+        rate, recaser = self.manifest.settings.caseless_rate, self._recaser
+        if rate and self.training and (random.random() < rate or recaser.is_in_capitals(example.forms)):
+            example = replace(example, forms=self.manifest.inventory.casing.lower_all(example.forms))
+        is_caseless = bool(rate) and recaser.is_in_small_letters(example.forms)
+        return replace(example, clues=np.full((len(example), 1), is_caseless, dtype=np.int64))
+
     def _loss(self, examples: list[Example]) -> torch.Tensor:
         examples = [window for example in examples for window in example.windows(WINDOW)]
         words, network = gold_words(examples), self.network
         num_words = len(words)
-        encoded = network.encoded([clipped(e.forms) for e in examples], [e.treebank for e in examples])
+        examples = list(map(self._as_read, examples))
+        encoded = network.encoded(
+            [clipped(e.forms) for e in examples], [e.treebank for e in examples], clues_of(examples)
+        )
         # Backpropagation needs a tensor even from a batch that is all gaps.
         loss = torch.zeros((), device=next(self.parameters()).device, requires_grad=True)
         if self.tag_decoder and encoded:

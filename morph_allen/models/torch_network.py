@@ -54,9 +54,13 @@ class TorchNetwork:
         device = next(self._decoders[0].parameters()).device
         return {name: torch.from_numpy(array).to(device, non_blocking=True) for name, array in arrays.items()}
 
-    def sentence_batch(self, sentences: list[list[str]], treebanks: Sequence[int]) -> SentenceBatch:
+    def sentence_batch(
+        self, sentences: list[list[str]], treebanks: Sequence[int], clues: np.ndarray | None = None
+    ) -> SentenceBatch:
         forms, rows = numbered_distinct(chain.from_iterable(sentences))
-        layout = sentence_layout(sentences, rows) | {"sentence_treebanks": np.array(treebanks, dtype=np.int64)}
+        layout = sentence_layout(sentences, rows, clues=clues) | {
+            "sentence_treebanks": np.array(treebanks, dtype=np.int64)
+        }
         lemmas = None
         if self._lemmatizer:
             found = dict(zip(forms, self._predicted_lemmas(self._lemmatizer, forms), strict=True))
@@ -75,11 +79,13 @@ class TorchNetwork:
         finally:
             decoder.train()
 
-    def encoded(self, sentences: list[list[str]], treebanks: Sequence[int]) -> EncodedWords | None:
+    def encoded(
+        self, sentences: list[list[str]], treebanks: Sequence[int], clues: np.ndarray | None = None
+    ) -> EncodedWords | None:
         if self.encoder is None:
             return None
         with_sentences = any(decoder.attends_to_sentence for decoder in self._decoders)
-        return self.encoder(self.sentence_batch(sentences, treebanks), with_sentences)
+        return self.encoder(self.sentence_batch(sentences, treebanks, clues), with_sentences)
 
     def lemma_state(
         self, forms: list[str], bundles: list[Bundle], treebanks: list[int], words: EncodedWords | None
@@ -90,8 +96,8 @@ class TorchNetwork:
         )
 
     @torch.no_grad()
-    def encode(self, sentences: list[list[str]], treebank: int) -> State:
-        words = self.encoded(sentences, [treebank] * len(sentences))
+    def encode(self, sentences: list[list[str]], treebank: int, clues: np.ndarray | None = None) -> State:
+        words = self.encoded(sentences, [treebank] * len(sentences), clues)
         return words.tensors() if words else {}
 
     @torch.no_grad()

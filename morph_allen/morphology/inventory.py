@@ -1,6 +1,6 @@
 """Everything that a model has a number for: characters, affixes, words, lemmas, labels, bundles and endings."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +23,8 @@ class Inventory:
     """Lists run from the commonest entry to the rarest. Words and affixes are in lower case.
 
     `columns` are the CoNLL-U columns that the first treebank annotates, and so those that can be predicted.
+    `alphabet` has the characters that forms are folded to. `lemmas_of_marks` is for the quotation marks and dashes
+    that it makes alike, where the treebank gives them different lemmas.
     The first `num_trained_lemmas` of `lemmas` occur in training; the rest only in held-out sentences.
     """
 
@@ -31,6 +33,8 @@ class Inventory:
     treebanks: list[str]
     dotted_i: bool
     decomposed: bool
+    alphabet: str
+    lemmas_of_marks: dict[str, str]
     characters: list[str]
     prefixes: list[str]
     prefix_counts: list[int]
@@ -82,7 +86,7 @@ class Inventory:
         bundles = _ranked(bundle for example in examples for bundle in example.bundles) or [EMPTY_BUNDLE]
         labels = [_labels_in(treebank) for treebank in treebanks]
         spellings = [casing.apply(case, form) for form in dict.fromkeys(forms) for case in CASINGS]
-        pairs = dict.fromkeys(pair for e in examples for pair in zip(e.forms, e.lemmas, strict=True))
+        pairs = dict.fromkeys(pair for e in examples for pair in zip(e.tokens or e.forms, e.lemmas, strict=True))
         has_lemmas = any(lemma not in (None, BLANK) for example in treebanks[0].examples for lemma in example.lemmas)
         return cls(
             scheme_name=scheme.name,
@@ -90,6 +94,8 @@ class Inventory:
             treebanks=_distinct_names(treebanks),
             dotted_i=dotted_i,
             decomposed=treebanks[0].decomposed,
+            alphabet=treebanks[0].alphabet,
+            lemmas_of_marks=_lemmas_of_marks(treebanks[0]),
             characters=_ranked("".join(spellings + lemmas)),
             prefixes=list(prefixes),
             prefix_counts=list(prefixes.values()),
@@ -115,6 +121,16 @@ def _taught_forms(examples: list[Example]) -> list[str]:
         if bundle is not None or pattern
     ]
     return tagged or [form for example in examples for form in example.forms]
+
+
+def _lemmas_of_marks(treebank: Treebank) -> dict[str, str]:
+    lemmas: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for sentence, example in zip(treebank.sentences, treebank.examples, strict=False):
+        for typed, folded, lemma in zip(sentence.forms, example.forms, example.lemmas, strict=True):
+            if lemma and not any(map(str.isalnum, typed)):
+                lemmas[folded][typed][lemma] += 1
+    groups = [{typed: own.most_common(1)[0][0] for typed, own in group.items()} for group in lemmas.values()]
+    return {typed: lemma for group in groups if len(set(group.values())) > 1 for typed, lemma in group.items()}
 
 
 def _ranked(items: Iterable[str | None]) -> list[str]:

@@ -1,7 +1,8 @@
 """The analyses that a treebank gives each of its forms."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from morph_allen.morphology.inventory import Inventory
@@ -20,9 +21,8 @@ class Lexicon:
 
     def __init__(self, inventory: Inventory, entries: dict[str, list[int]], held_out_lemmas: list[str]) -> None:
         self._entries, self._held_out_lemmas = entries, held_out_lemmas
-        self._lemmas = inventory.lemmas
+        self._lemmas, self._bundles = inventory.lemmas, inventory.bundles
         self._bundle_ids = {bundle: index for index, bundle in enumerate(inventory.bundles)}
-        self.known_characters = frozenset(inventory.characters)
         self.known_lemmas = frozenset(inventory.lemmas).difference(held_out_lemmas)
 
     @classmethod
@@ -51,8 +51,25 @@ class Lexicon:
     def has_each(self, forms: list[str]) -> list[bool]:
         return list(map(self._entries.__contains__, forms))
 
+    def forms(self) -> Iterable[str]:
+        return self._entries
+
     def form_counts(self) -> dict[str, int]:
         return {form: sum(entry[2::3]) for form, entry in self._entries.items()}
+
+    def entries(self, most_forms: int | None = None) -> Iterator[tuple[str, Bundle | None, str | None, int]]:
+        """Each form, bundle and lemma with their count. With `most_forms`, only those of the rarest forms."""
+        for form, entry in islice(reversed(self._entries.items()), most_forms):
+            for bundle, lemma, count in zip(entry[0::3], entry[1::3], entry[2::3], strict=True):
+                yield (
+                    form,
+                    None if bundle == _GAP else self._bundles[bundle],
+                    None if lemma == _GAP else self._lemmas[lemma],
+                    count,
+                )
+
+    def all_lemmas(self, form: str) -> list[str]:
+        return [self._lemmas[lemma] for lemma in self._entries.get(form, [])[1::3] if lemma != _GAP]
 
     def bundle_count(self, form: str) -> int:
         return len(set(self._entries.get(form, [])[::3]) - {_GAP}) or int(form in self._entries)

@@ -16,7 +16,7 @@ Bundle = str
 EMPTY_BUNDLE: Bundle = ""
 
 _COLUMN_BY_PREFIX = {"UPOS=": UPOS, "XPOS=": XPOS}
-_UNIMORPH_PARTS_OF_SPEECH = frozenset(
+UNIMORPH_PARTS_OF_SPEECH = frozenset(
     "ADJ ADP ADV ART AUX CLF COMP CONJ DET INTJ N NUM PART PRO PROPN V V.CVB V.MSDR V.PTCP".split()
 )
 
@@ -80,7 +80,7 @@ class UniMorph(Scheme):
     name, title, separator = "unimorph", "UniMorph", ";"
 
     def _rank(self, feature: str) -> bool:
-        return feature not in _UNIMORPH_PARTS_OF_SPEECH
+        return feature not in UNIMORPH_PARTS_OF_SPEECH
 
 
 class UniversalDependencies(Scheme):

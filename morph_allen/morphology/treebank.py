@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from morph_allen.corpus.sentence import BLANK, FORM, LEMMA, Sentence
+import numpy as np
+
+from morph_allen.corpus.sentence import BLANK, DEPREL, FEATS, FORM, HEAD, LEMMA, Sentence
 from morph_allen.errors import InputError
 from morph_allen.files.paths import PathLike, as_text, stem
+from morph_allen.morphology.folding import Folding
 from morph_allen.morphology.forms import normalised
 from morph_allen.morphology.gaps import lemma_of, tags_in
 from morph_allen.morphology.patterns import TagPattern
@@ -19,7 +22,8 @@ from morph_allen.morphology.schemes import Bundle, Scheme
 class Example:
     """A sentence's forms with their annotation, where `None` is a gap.
 
-    `patterns` says what is known of a word whose bundle is a gap, if anything is in this sentence.
+    `patterns` says what is known of a word whose bundle is a gap, if anything is in this sentence. A splitter's
+    examples also have `clues`, and `tokens` for the lemma decoder to read in place of the forms.
     """
 
     forms: list[str]
@@ -27,6 +31,8 @@ class Example:
     lemmas: list[str | None]
     treebank: int = 0
     patterns: list[TagPattern | None] | None = None
+    clues: np.ndarray | None = None
+    tokens: list[str] | None = None
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -47,13 +53,17 @@ def treebank_name(path: PathLike) -> str:
 
 @dataclass
 class Treebank:
-    """`decomposed` says that the file is mostly in NFD. Its examples are in NFC all the same."""
+    """`decomposed` says that the file is mostly in NFD. Its examples are in NFC all the same.
+
+    If their forms are folded, `alphabet` says to what.
+    """
 
     name: str
     path: str
     sentences: list[Sentence]
     examples: list[Example]
     decomposed: bool
+    alphabet: str = ""
 
     @classmethod
     def of(
@@ -67,6 +77,8 @@ class Treebank:
         annotated, examples = [], []
         for sentence, tags in zip(sentences, tags_in(sentences, scheme), strict=True):
             lemmas = [_composed(lemma_of(row, underscore_is_lemma)) for row in sentence.words]
+            for position in _mistyped(sentence):
+                lemmas[position] = None
             if any(own is not None for own in tags) or any(lemmas):
                 bundles = [own if isinstance(own, str) else None for own in tags]
                 patterns = [own if isinstance(own, TagPattern) else None for own in tags]
@@ -83,6 +95,10 @@ class Treebank:
         sentences, examples = [self.sentences[p] for p in positions], [self.examples[p] for p in positions]
         return replace(self, sentences=sentences, examples=examples)
 
+    def folded(self, folding: Folding) -> "Treebank":
+        examples = [replace(example, forms=folding(example.forms)) for example in self.examples]
+        return replace(self, examples=examples, alphabet=folding.alphabet)
+
     def summary(self) -> str:
         no_lemma = sum(example.lemmas.count(None) for example in self.examples)
         in_part = sum(pattern is not None for example in self.examples for pattern in example.patterns or ())
@@ -92,8 +108,22 @@ class Treebank:
         return f"{self.path}: {len(self.examples):,} annotated sentences, {count_words(self.examples):,} words ({gaps})"
 
 
+def clues_of(examples: Sequence[Example]) -> np.ndarray:
+    """An example without clues has the one clue 0 for each word."""
+    return np.concatenate([np.zeros((len(own), 1), np.int64) if own.clues is None else own.clues for own in examples])
+
+
 def count_words(examples: Iterable[Example]) -> int:
     return sum(map(len, examples))
+
+
+def _mistyped(sentence: Sentence) -> Iterator[int]:
+    """The words whose lemma is that of the word that was meant: typos, and the parts of a word that was split."""
+    for position, row in enumerate(sentence.words):
+        if row[DEPREL] == "goeswith" or "Typo=Yes" in row[FEATS]:
+            yield position
+        if row[DEPREL] == "goeswith" and row[HEAD].isdecimal() and 0 < int(row[HEAD]) <= len(sentence.words):
+            yield int(row[HEAD]) - 1
 
 
 def _composed(lemma: str | None) -> str | None:

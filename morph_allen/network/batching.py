@@ -1,24 +1,27 @@
 """Groups sentences of like length into batches, and cuts very long ones into overlapping windows."""
 
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate, pairwise
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 WINDOW = 256
 _OVERLAP = 24
 
-SizedT = TypeVar("SizedT", bound=Sized)
+Item = TypeVar("Item")
 
 
 class Batch(NamedTuple):
-    """`rows` picks the batch's words that are not mere context. `positions` gives their place among all the words."""
+    """`read` gives each word's place among all the words. `rows` picks those that are not mere context."""
 
     sentences: list[list[str]]
+    read: np.ndarray
     rows: np.ndarray
-    positions: np.ndarray
-    has_context: bool
+
+    @property
+    def positions(self) -> np.ndarray:
+        return self.read[self.rows]
 
 
 class _Window(NamedTuple):
@@ -30,10 +33,10 @@ class _Window(NamedTuple):
     own_end: int
 
 
-def batches(forms: list[str], lengths: Iterable[int], batch_words: int) -> Iterator[Batch]:
+def batches(forms: list[str], lengths: Iterable[int], batch_words: int, overlap: int = _OVERLAP) -> Iterator[Batch]:
     """`forms` holds the words of all sentences in order. A batch holds `batch_words`, padding included."""
     batch: list[_Window] = []
-    for window in sorted(_windows(lengths), key=lambda window: window.end - window.start):
+    for window in sorted(_windows(lengths, overlap), key=lambda window: window.end - window.start):
         if batch and (window.end - window.start) * (len(batch) + 1) > batch_words:
             yield _batch(forms, batch)
             batch = []
@@ -47,12 +50,12 @@ def spans(lengths: Iterable[int]) -> Iterator[tuple[int, int]]:
     return pairwise(accumulate(lengths, initial=0))
 
 
-def chunks(sentences: Iterable[SizedT], words: int) -> Iterator[list[SizedT]]:
+def chunks(sentences: Iterable[Item], words: int, length: Callable[[Any], int] = len) -> Iterator[list[Item]]:
     """Reads just enough of a stream at a time to fill good batches."""
     chunk, size = [], 0
     for sentence in sentences:
         chunk.append(sentence)
-        size += len(sentence) or 1
+        size += length(sentence) or 1
         if size >= words:
             yield chunk
             chunk, size = [], 0
@@ -60,13 +63,13 @@ def chunks(sentences: Iterable[SizedT], words: int) -> Iterator[list[SizedT]]:
         yield chunk
 
 
-def _windows(lengths: Iterable[int]) -> Iterator[_Window]:
-    stride = WINDOW - 2 * _OVERLAP
+def _windows(lengths: Iterable[int], overlap: int) -> Iterator[_Window]:
+    stride = WINDOW - 2 * overlap
     for start, end in spans(lengths):
         if end - start > WINDOW:
             for own_start in range(start, end, stride):
                 own_end = min(own_start + stride, end)
-                yield _Window(max(start, own_start - _OVERLAP), min(end, own_end + _OVERLAP), own_start, own_end)
+                yield _Window(max(start, own_start - overlap), min(end, own_end + overlap), own_start, own_end)
         elif end > start:
             yield _Window(start, end, start, end)
 
@@ -74,7 +77,6 @@ def _windows(lengths: Iterable[int]) -> Iterator[_Window]:
 def _batch(forms: list[str], windows: list[_Window]) -> Batch:
     starts, ends, own_starts, own_ends = np.array(list(zip(*windows, strict=True)))
     lengths = ends - starts
-    # For each word that the network reads, its place among all the words.
     read = np.arange(lengths.sum()) + np.repeat(ends - lengths.cumsum(), lengths)
     rows = np.flatnonzero((read >= np.repeat(own_starts, lengths)) & (read < np.repeat(own_ends, lengths)))
-    return Batch([forms[window.start : window.end] for window in windows], rows, read[rows], len(rows) < len(read))
+    return Batch([forms[window.start : window.end] for window in windows], read, rows)

@@ -13,6 +13,7 @@ Arrays = dict[str, np.ndarray]
 
 PADDING, UNKNOWN_CHARACTER, END_OF_WORD, FIRST_CHARACTER = range(4)
 _CASE_SHAPES, _KIND_SHAPES, _LENGTH_SHAPES = 4, 4, 16
+NUM_CLUES = 256
 NUM_SHAPES = _CASE_SHAPES * _KIND_SHAPES + _LENGTH_SHAPES
 
 
@@ -96,13 +97,19 @@ class Featuriser:
         return {"characters": characters, "capitals": capitals, "lengths": lengths}
 
 
-def sentence_layout(sentences: list[list[str]], rows: np.ndarray) -> Arrays:
-    """Lays out one row number a word as padded sentences. `word_slots` finds the words in the flattened padding."""
+def sentence_layout(sentences: list[list[str]], rows: np.ndarray, **of_words: np.ndarray | None) -> Arrays:
+    """Lays out one row number a word, and any other arrays of the words, as padded sentences.
+
+    `word_slots` finds the words in the flattened padding.
+    """
     lengths = each(len, sentences, np.int64)
     inside = np.arange(lengths.max()) < lengths[:, None]
-    padded = np.zeros(inside.shape, dtype=np.int64)
-    padded[inside] = rows
-    return {"rows": padded, "sentence_lengths": lengths, "word_slots": np.flatnonzero(inside)}
+    layout = {"sentence_lengths": lengths, "word_slots": np.flatnonzero(inside)}
+    for name, values in (of_words | {"rows": rows}).items():
+        if values is not None:
+            layout[name] = np.zeros((*inside.shape, *values.shape[1:]), dtype=values.dtype)
+            layout[name][inside] = values
+    return layout
 
 
 def _numbered(items: list[str]) -> dict[str, int]:

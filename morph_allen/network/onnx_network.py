@@ -60,11 +60,11 @@ class OnnxNetwork:
         self._featuriser = Featuriser(inventory)
         self._forms = RowCache(self._embed, _CACHED_FORMS)
 
-    def encode(self, sentences: list[list[str]], treebank: int) -> State:
+    def encode(self, sentences: list[list[str]], treebank: int, clues: np.ndarray | None = None) -> State:
         """The exported context graph ends with the tag decoder's start."""
         if self.tag_alphabet is None:
             return {}
-        layout = sentence_layout(sentences, self._forms.rows(list(chain.from_iterable(sentences))))
+        layout = sentence_layout(sentences, self._forms.rows(list(chain.from_iterable(sentences))), clues=clues)
         treebanks = np.full(len(sentences), treebank, dtype=np.int64)
         return self._graphs["context"](
             layout | {"form_vectors": self._forms.columns[0], "sentence_treebanks": treebanks}

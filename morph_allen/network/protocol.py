@@ -27,7 +27,8 @@ class Network(Protocol):
     def batch_scale(self) -> int:
         """How many times larger than the settings say a batch may be."""
 
-    def encode(self, sentences: list[list[str]], treebank: int) -> State: ...
+    def encode(self, sentences: list[list[str]], treebank: int, clues: np.ndarray | None = None) -> State:
+        """`clues` has a row of ids for each word, for an encoder that takes them."""
 
     def start_tags(self, words: State) -> State: ...
 

@@ -20,6 +20,7 @@ _UNIVERSAL_FEATURES = frozenset(
 
 
 ALL_COLUMNS = (LEMMA, UPOS, XPOS, FEATS)
+_TAG_CELLS = itemgetter(UPOS, XPOS, FEATS)
 
 
 def scored_pairs(stretch: Stretch, scheme: Scheme) -> list[tuple[Row, Row]]:
@@ -73,14 +74,17 @@ class Scorer:
         sentences = len(stretch.gold) + len(stretch.predicted)
         self._shared.update(tokens=stretch.shared_tokens, sentences=int(sentences == 2), words=len(stretch.pairs))
         self._total.update(tokens=stretch.gold_tokens + stretch.predicted_tokens, sentences=sentences, words=words)
+        if words > 2 * len(stretch.pairs):  # A column counts as used even if only unmatched words show it.
+            rows = [row for sentence in stretch.gold for row in sentence.words]
+            self._gold_has_lemmas = self._gold_has_lemmas or any(row[LEMMA] != BLANK for row in rows)
+            self._tags.update(dict.fromkeys((_TAG_CELLS(row) * 2 for row in rows), 0))
         self._unmatched += words - 2 * len(stretch.pairs)
         pairs = scored_pairs(stretch, self._scheme)
         self.add_words(pairs, pairs)
 
     def add_words(self, for_lemmas: list[tuple[Row, Row]], for_tags: list[tuple[Row, Row]]) -> None:
         """Takes pairs of a gold row and a predicted one."""
-        tags = itemgetter(UPOS, XPOS, FEATS)
-        self._tags.update(tags(gold) + tags(found) for gold, found in for_tags)
+        self._tags.update(_TAG_CELLS(gold) + _TAG_CELLS(found) for gold, found in for_tags)
         self._lemmas += len(for_lemmas)
         self._gold_has_lemmas = self._gold_has_lemmas or any(gold[LEMMA] != BLANK for gold, _ in for_lemmas)
         for gold, found in for_lemmas:
@@ -107,7 +111,7 @@ class Scorer:
         if not self._gold_has_lemmas or LEMMA not in self._columns:
             return {}
         accuracy = self._per_cent(self._lemmas - self._wrong_lemmas, self._lemmas)
-        return {"lemma_accuracy": accuracy, "lemma_levenshtein": self._distance / self._lemmas}
+        return {"lemma_accuracy": accuracy, "lemma_levenshtein": self._distance / max(self._lemmas, 1)}
 
     def _tag_scores(self) -> dict[str, float]:
         scheme, counts = self._scheme, {_TagPair(*pair): count for pair, count in self._tags.items()}
@@ -142,7 +146,7 @@ class Scorer:
         }
         if is_compared["bundle"]:
             # An unmatched word counts with as many features as the others have on average, all of them wrong.
-            scores["feature_f1"] = 2 * shared / total * self._per_cent(self._tags.total(), self._tags.total())
+            scores["feature_f1"] = 2 * shared / max(total, 1) * self._per_cent(self._tags.total(), self._tags.total())
         return scores
 
     def _splitting_scores(self) -> dict[str, float]:

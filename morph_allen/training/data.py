@@ -2,15 +2,19 @@
 
 import random
 import sys
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from allennlp.common import FromParams, Params
 from allennlp.data import DatasetReader
 
 from morph_allen.corpus.sentence import Sentence
 from morph_allen.dataset_readers.conllu_reader import sentence_of
+from morph_allen.decoding.settings import SearchSettings
 from morph_allen.errors import InputError
+from morph_allen.morphology.folding import Folding, alphabet_of
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.lexicon import Lexicon
 from morph_allen.morphology.schemes import UNIMORPH, Scheme, recognise
@@ -46,21 +50,25 @@ class Sources(FromParams):
 
 @dataclass(frozen=True)
 class TrainingData:
-    """`treebanks` has the target first, then the donors. Where `dev_is_held_out`, the target is without `dev`."""
+    """`treebanks` has the target first, then the donors. Where `dev_is_held_out`, the target is without `dev`.
+
+    `renewed` makes the target's examples anew, where they are to differ from pass to pass.
+    """
 
     scheme: Scheme
     treebanks: list[Treebank]
     dev: Treebank | None
     dev_is_held_out: bool
+    renewed: Callable[[random.Random], list[Example]] | None = None
 
     @classmethod
-    def read(cls, sources: Sources) -> "TrainingData":
+    def read(cls, sources: Sources, fold: bool) -> "TrainingData":
         reader, dev_path = sources.dataset_reader, sources.validation_data_path
         paths = [sources.train_data_path, *(sources.donor_data_paths or [])]
         caps = [sources.max_words, *[sources.max_donor_words or sources.max_words] * len(paths[1:])]
-        sentences = [_first_words(reader, path, cap) for path, cap in zip(paths, caps, strict=True)]
+        sentences = [first_words(reader, path, cap) for path, cap in zip(paths, caps, strict=True)]
         if dev_path:
-            paths, sentences = [*paths, dev_path], [*sentences, _first_words(reader, dev_path, None)]
+            paths, sentences = [*paths, dev_path], [*sentences, first_words(reader, dev_path, None)]
         schemes = list(map(recognise, sentences, paths))
         scheme = schemes[0] or UNIMORPH
         for path, other in zip(paths, schemes, strict=True):
@@ -71,6 +79,12 @@ class TrainingData:
             Treebank.of(path, own, scheme, index, sources.underscore_is_lemma)
             for path, own, index in zip(paths, sentences, indices, strict=False)
         ]
+        if fold:
+            forms = Counter(
+                form for own in treebanks[: len(caps)] for example in own.examples for form in example.forms
+            )
+            folding = Folding(alphabet_of(forms))
+            treebanks = [treebank.folded(folding) for treebank in treebanks]
         if dev_path:
             return cls(scheme, treebanks[:-1], treebanks[-1], False)
         target, *donors = treebanks
@@ -107,7 +121,11 @@ class TrainingData:
         print(*lines, sep="\n", file=sys.stderr)
 
 
-def _first_words(reader: DatasetReader, path: str, max_words: int | None) -> list[Sentence]:
+def folds(model_config: dict[str, Any]) -> bool:
+    return (model_config.get("search") or {}).get("fold", SearchSettings.fold)
+
+
+def first_words(reader: DatasetReader, path: str, max_words: int | None) -> list[Sentence]:
     sentences: list[Sentence] = []
     words = 0
     for sentence in map(sentence_of, reader.read(path)):

@@ -16,7 +16,7 @@ from morph_allen.models.morph_model import MorphModel
 from morph_allen.modules.decoder import IMPOSSIBLE, Decoder
 from morph_allen.modules.token_embedders.embedder import Tensors
 from morph_allen.morphology.forms import clipped
-from morph_allen.morphology.treebank import Example
+from morph_allen.morphology.treebank import Example, clues_of
 from morph_allen.network.onnx_network import OUTPUT_PREFIX, OnnxNetwork, graph_name
 from morph_allen.network.protocol import Network, State
 
@@ -40,10 +40,10 @@ def export(model: MorphModel, folder: str, examples: list[Example]) -> dict[str,
         ):
             raise _NotExportable("a part reads strings, or the sentence")
         with torch.no_grad(), warnings.catch_warnings(action="ignore"):
-            graphs = _graphs(model)
+            graphs = _graphs(model, clues_of(examples[:1]))
         exported = OnnxNetwork(graphs, model.manifest.inventory, alphabets)
-        sample = [clipped(example.forms[:200]) for example in random.Random(0).choices(examples, k=24)]
-        for batch in (sample, sample[:3], [["x"]]):
+        sample = [example.part(slice(200)) for example in random.Random(0).choices(examples, k=24)]
+        for batch in (sample, sample[:3], [sample[0].part(slice(1))]):
             outputs = (
                 _outputs(network, batch, model.manifest.inventory.bundles) for network in (model.network, exported)
             )
@@ -61,7 +61,7 @@ def export(model: MorphModel, folder: str, examples: list[Example]) -> dict[str,
     return alphabets
 
 
-def _graphs(model: MorphModel) -> dict[str, bytes]:
+def _graphs(model: MorphModel, clues: np.ndarray) -> dict[str, bytes]:
     network, graphs = model.network, {}
 
     def trace(name: str, function: Callable[[Tensors], Tensors], inputs: Tensors) -> Tensors:
@@ -76,7 +76,7 @@ def _graphs(model: MorphModel) -> dict[str, bytes]:
         trace(name, step, state | {"previous": torch.zeros(len(next(iter(state.values()))), dtype=torch.long)})
 
     if (tags := model.tag_decoder) and (encoder := model.encoder):
-        batch = network.sentence_batch(_TRACED_SENTENCES, [0, 0])
+        batch = network.sentence_batch(_TRACED_SENTENCES, [0, 0], clues[[0] * sum(map(len, _TRACED_SENTENCES))])
         vectors = trace("forms", lambda forms: {"form_vectors": encoder.embed_forms(forms)}, batch.forms)
 
         def start_tags(inputs: Tensors) -> Tensors:
@@ -119,8 +119,9 @@ def _traced(model: MorphModel, function: Callable[[Tensors], Tensors], inputs: T
     return data.getvalue()
 
 
-def _outputs(network: Network, sentences: list[list[str]], bundles: list[str]) -> list[np.ndarray]:
+def _outputs(network: Network, examples: list[Example], bundles: list[str]) -> list[np.ndarray]:
     """The log-probabilities of each decoder's first steps, after symbols that are the same for any network."""
+    sentences = [clipped(example.forms) for example in examples]
     forms, outputs = [form for forms in sentences for form in forms], []
 
     def follow(step: Callable[[State, np.ndarray], tuple[np.ndarray, State]], state: State) -> None:
@@ -131,7 +132,7 @@ def _outputs(network: Network, sentences: list[list[str]], bundles: list[str]) -
             previous = (chance.random(log_probabilities.shape) * (log_probabilities > IMPOSSIBLE / 2)).argmax(1)
 
     if network.tag_alphabet:
-        follow(network.tag_step, network.start_tags(network.encode(sentences, 0)))
+        follow(network.tag_step, network.start_tags(network.encode(sentences, 0, clues_of(examples))))
     if network.lemma_alphabet:
         follow(
             network.lemma_step, network.start_lemmas(forms, random.Random(0).choices(bundles, k=len(forms)), 0, None)

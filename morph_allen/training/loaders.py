@@ -47,7 +47,12 @@ class Loaders:
     def training(self, schedule: Schedule | None) -> DataLoader:
         examples = self.data.examples
         reader = PreparedReader([instance_of(examples=example) for example in examples])
-        known = {"examples": examples, "held_out": self.data.held_out, "schedule": schedule}
+        known = {
+            "examples": examples,
+            "held_out": self.data.held_out,
+            "schedule": schedule,
+            "renewed": self.data.renewed,
+        }
         return self._built(Params(self.training_config, "data_loader."), reader, "the training data", **known)
 
     def validation(self) -> DataLoader | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from morph_allen.archive.members import ARCHIVE_NAME, GRAPH_FOLDER
+from morph_allen.archive.members import ARCHIVE_NAME, GRAPH_FOLDER, SPLITTER_FOLDER
 from morph_allen.errors import InputError
 from morph_allen.files.ledger import Ledger
 from morph_allen.files.paths import PathLike
@@ -18,7 +18,16 @@ from morph_allen.training.trainer import CHECKPOINT_NAME
 _UNFINISHED = "unfinished"
 # Its name is ours alone, so it also proves that we made the folder.
 _MARK = ".morph-allen-run"
-_SCAFFOLDING = [CHECKPOINT_NAME, "*_state_e*.th", "metrics_epoch_*.json", ASSETS, GRAPH_FOLDER, ".*", "tmp*"]
+_SCAFFOLDING = [
+    CHECKPOINT_NAME,
+    "*_state_e*.th",
+    "metrics_epoch_*.json",
+    ASSETS,
+    GRAPH_FOLDER,
+    SPLITTER_FOLDER,
+    ".*",
+    "tmp*",
+]
 _RESULTS = ["config.json", "meta.json", "morph.json", "metrics.json", "best.th", "vocabulary/*", "out.log", CURVES_NAME]
 
 

@@ -12,16 +12,23 @@ from allennlp.common.util import is_distributed, is_global_primary
 from allennlp.data import Vocabulary
 from allennlp.models import Model
 
+from morph_allen.analysis.annotation import fill_columns
+from morph_allen.archive import members
 from morph_allen.archive.manifest import Manifest
-from morph_allen.corpus.text import TextRules, language_of
+from morph_allen.archive.members import GRAPH_FOLDER, SPLITTER_FOLDER
 from morph_allen.dataset_readers.schedule import Stopping, TrainingLength
 from morph_allen.decoding.calibration import Calibration
 from morph_allen.models.morph_model import MorphModel
+from morph_allen.modules.assets import stage_archive
 from morph_allen.modules.token_embedders.embedder import SentenceEmbedder
 from morph_allen.morphology.forms import clipped
+from morph_allen.morphology.text_rules import TextRules, language_of
 from morph_allen.network.batching import WINDOW
+from morph_allen.scoring.comparison import stretches
+from morph_allen.scoring.metrics import Scorer
+from morph_allen.splitting.spacing import running_text_of
 from morph_allen.training.confidence_fitting import LastValidation, fitted_calibration
-from morph_allen.training.data import Sources, TrainingData
+from morph_allen.training.data import Sources, TrainingData, folds
 from morph_allen.training.loaders import Loaders
 from morph_allen.training.progress import Progress
 from morph_allen.training.trainer import BEST_WEIGHTS_NAME, save_whole
@@ -63,7 +70,7 @@ class TreebankTraining(TrainModel):
         self._sources = Sources.popped_from(params)
         self._settings = settings = RunSettings.from_params(params)
 
-        self._data = data = self._read()
+        self._data = data = self._read(folds(model_config))
         vocabulary = vocabulary_of(data, vocabulary_config, model_config)
         loaders = Loaders(data, vocabulary, *loader_configs)
         schedule = loaders.schedule(trainer_config, settings.length, settings.stopping or Stopping())
@@ -90,7 +97,7 @@ class TreebankTraining(TrainModel):
         test_loader = loaders.scoring(self._sources.dataset_reader, test_path) if test_path else None
         super().__init__(serialization_dir, model, trainer, test_loader, settings.evaluate_on_test)
         if is_global_primary():
-            data.announce(trains_on_held_out)
+            self._announce(trains_on_held_out)
 
     def prepare(self) -> None:
         """Shows the pretrained embedders the sentences that they will meet."""
@@ -112,22 +119,53 @@ class TreebankTraining(TrainModel):
     def finish(self, metrics: dict[str, Any]) -> None:
         model, data = self.model.eval(), self._data
         save_whole(model.state_dict(), Path(self.serialization_dir, BEST_WEIGHTS_NAME))
-        manifest = replace(
-            model.manifest,
-            lexicons=data.lexicons(model.manifest.inventory, with_held_out=True),
-            text_rules=TextRules.of(self._language(), data.treebanks[0].sentences),
-            calibration=self._calibration(),
-            exported=self._exported(),
-        )
+        manifest = self._manifest()
         manifest.write(self.serialization_dir)
-        model.use(manifest)
+        model.use(manifest, self._kept_splitter())
+        metrics = metrics | {f"text_validation_{name}": score for name, score in self._scores_from_text().items()}
         self._progress.draw()
         added = {"history": self._progress.history, "dev_was_held_out": data.dev_is_held_out}
         super().finish(metrics | added | {"processor_seconds": round(time.process_time())})
 
-    def _read(self) -> TrainingData:
+    def _read(self, fold: bool) -> TrainingData:
         TextRules(self._language())  # A wrong code is to be refused before training.
-        return TrainingData.read(self._sources)
+        return TrainingData.read(self._sources, fold)
+
+    def _announce(self, trains_on_held_out: bool) -> None:
+        self._data.announce(trains_on_held_out)
+
+    def _manifest(self) -> Manifest:
+        return replace(
+            self.model.manifest,
+            lexicons=self._data.lexicons(self.model.manifest.inventory, with_held_out=True),
+            text_rules=TextRules.of(self._language(), self._data.treebanks[0].sentences),
+            calibration=self._calibration(),
+            exported=self._exported(),
+        )
+
+    def _kept_splitter(self) -> dict[str, bytes]:
+        """Copies what annotating needs of the stage `splitter`, if there is one, among this model's own files."""
+        if SPLITTER_FOLDER not in self._stages:
+            return {}
+        stage = stage_archive(self.serialization_dir, SPLITTER_FOLDER)
+        files = members.read_members(stage, members.NEEDED_TO_ANNOTATE, needed=GRAPH_FOLDER) or {}
+        for name, data in files.items():
+            path = Path(self.serialization_dir, SPLITTER_FOLDER, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+        return files
+
+    def _scores_from_text(self) -> dict[str, float]:
+        """On a dev file only, since the splitter has seen the sentences that were held out."""
+        if SPLITTER_FOLDER not in self._stages or self._data.dev is None or self._data.dev_is_held_out:
+            return {}
+        analyzer, gold = self.model.analyzer, self._data.dev.sentences
+        predicted = list(analyzer.sentences_in(running_text_of(gold)))
+        fill_columns(analyzer, predicted)
+        scorer = Scorer(analyzer.scheme, analyzer.columns)
+        for stretch in stretches(gold, predicted, self._data.dev.path, "its text"):
+            scorer.add(stretch)
+        return scorer.scores()
 
     def _language(self) -> str:
         return self._sources.language or language_of(self._sources.train_data_path)

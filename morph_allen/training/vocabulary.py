@@ -14,7 +14,7 @@ from allennlp.data.token_indexers import SingleIdTokenIndexer
 
 from morph_allen.morphology.casing import Casing
 from morph_allen.morphology.forms import clipped
-from morph_allen.training.data import Sources, TrainingData
+from morph_allen.training.data import Sources, TrainingData, folds
 
 _WORDS = "tokens"
 
@@ -58,7 +58,9 @@ def make_vocab_from_params(
         return original(params, serialization_dir, print_statistics)
     config = params.duplicate().as_dict(quiet=True)
     vocabulary = vocabulary_of(
-        TrainingData.read(Sources.popped_from(params)), config.get("vocabulary", {}), config["model"]
+        TrainingData.read(Sources.popped_from(params), folds(config["model"])),
+        config.get("vocabulary", {}),
+        config["model"],
     )
     vocabulary.save_to_files(str(Path(serialization_dir, "vocabulary")))
     return vocabulary

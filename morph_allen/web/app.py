@@ -17,8 +17,10 @@ from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
 from morph_allen.analysis.analyzer import Analyzer
+from morph_allen.analysis.annotation import annotate
 from morph_allen.analysis.requests import Request, sentence_json
 from morph_allen.corpus import limits
+from morph_allen.corpus.sentence import Sentence
 from morph_allen.errors import InputError
 from morph_allen.morphology.glossary import spelt_out
 from morph_allen.web.attention import attention_maps
@@ -109,7 +111,7 @@ def _respond(body: bytes, work: Callable[[Request], dict[str, Any]]) -> Response
         raise HTTPException(422, str(error)) from None
 
 
-def _sentences_within_limit(analyzer: Analyzer, request: Request) -> list[list[str]]:
+def _sentences_within_limit(analyzer: Analyzer, request: Request) -> list[Sentence]:
     """The work of a request grows with its words and with the analyses asked for each, whatever its bytes."""
 
     def check(words: int) -> None:
@@ -119,20 +121,20 @@ def _sentences_within_limit(analyzer: Analyzer, request: Request) -> list[list[s
 
     check(len((request.text or "").split()))
     sentences = request.sentences(analyzer)
-    check(sum(map(len, sentences)))
+    check(sum(len(sentence.words) for sentence in sentences))
     return sentences
 
 
 def _analysed(analyzer: Analyzer, request: Request) -> dict[str, Any]:
-    analyses = analyzer.analyze_many(_sentences_within_limit(analyzer, request), request.top)
+    analyses = annotate(analyzer, _sentences_within_limit(analyzer, request), top=request.top)
     return request.answer(list(chain.from_iterable(analyses)))
 
 
 def _explained(analyzer: Analyzer, request: Request) -> dict[str, Any]:
     sentences = _sentences_within_limit(analyzer, request)
-    if sum(map(len, sentences)) > _DEMO_WORDS:
+    if sum(len(sentence.words) for sentence in sentences) > _DEMO_WORDS:
         raise InputError(f"the demo shows up to {_DEMO_WORDS:,} words. For more, use /analyze or morph-allen annotate.")
-    analyses = list(analyzer.analyze_many(sentences, request.top))
+    analyses = annotate(analyzer, sentences, top=request.top)
     return {
         "sentences": [sentence_json(words) | {"attention": attention_maps(analyzer, words)} for words in analyses],
         "glossary": {label: spelt_out(label) for label in analyzer.manifest.inventory.labels},

@@ -2,12 +2,11 @@ import gzip
 import json
 import shutil
 import subprocess
-import sys
 import unicodedata
 from pathlib import Path
 
 import pytest
-from support import BIN, CASES, CLEAN, DEV, TRAIN, run, shared, word_rows
+from support import BIN, CASES, CLEAN, DEV, TRAIN, run, shared, validated, word_rows
 
 
 def analyses(text):
@@ -64,10 +63,10 @@ def test_keep_existing_fills_only_the_gaps(model):
 
 
 def test_a_given_bundle_guides_the_lemma(model):
-    lines = "".join(f"1\tbardam\t_\t_\t_\t{feats}\t_\t_\t_\t_\n\n" for feats in ("N;3;NOM;SG;PSS1S", "N;3;NOM;SG"))
+    lines = "".join(f"1\tsobam\t_\t_\t_\t{feats}\t_\t_\t_\t_\n\n" for feats in ("N;3;NOM;SG;PSS1S", "N;3;NOM;SG"))
     assert [lemma for lemma, _ in analyses(run("annotate", model, "--keep-existing", stdin=lines).stdout)] == [
-        "barda",
-        "bardam",
+        "soba",
+        "sobam",
     ]
 
 
@@ -103,7 +102,7 @@ def test_confidence_and_alternatives_go_into_misc_once(model):
 
 def test_text_and_tokens_in_jsonl_and_a_table_out(model):
     assert run("annotate", model, "--input=text", stdin="Ben geldim.").stdout.startswith(
-        "# newdoc id = stdin\n# sent_id = stdin:0\n# text = Ben geldim.\n"
+        "# newdoc id = stdin\n# newpar\n# sent_id = stdin:0\n# text = Ben geldim.\n"
     )
     word = json.loads(run("annotate", model, "--input=text", "--output=jsonl", stdin="Ben geldim.").stdout)["words"][1]
     assert (word["lemma"], word["start"], word["end"]) == ("gel", 4, 10)
@@ -134,12 +133,5 @@ def test_processes_change_no_answer_and_a_closed_pipe_is_quiet(model, tmp_path):
 
 
 def test_ud_output_passes_uds_validator(ud_model, tmp_path):
-    def errors(path):
-        code = "import sys; from udtools.cli import main; sys.exit(main())"
-        result = subprocess.run(
-            [sys.executable, "-c", code, "--lang=tr", "--level=2", path], capture_output=True, text=True
-        )
-        return result.stderr.strip().split("\n")[-1]
-
     run("annotate", ud_model, shared("ud/tr_imst-ud-dev.conllu.gz"), "--top=3", "-o", tmp_path / "out.conllu")
-    assert errors(tmp_path / "out.conllu") == "*** PASSED ***"
+    assert validated(tmp_path / "out.conllu").endswith("*** PASSED ***")

@@ -8,7 +8,7 @@ from support import CASES
 from morph_allen import InputError
 from morph_allen.corpus import conllu
 from morph_allen.corpus.sentence import Sentence
-from morph_allen.morphology.casing import CASINGS, TITLE, Casing, Recaser
+from morph_allen.morphology.casing import CASINGS, TITLE, Casing
 from morph_allen.morphology.edits import EditAlphabet, common_endings
 from morph_allen.morphology.givens import Given
 from morph_allen.morphology.glossary import spelt_out
@@ -56,9 +56,6 @@ def test_dropping_a_suffix_takes_two_actions():
 def test_turkish_and_german_letters_survive():
     assert (Casing(True).lower("İLIK"), Casing(True).apply(TITLE, "izmir")) == ("ilık", "İzmir")
     assert Casing(False).lower("Iß") == "iß"
-    recase = Recaser(Casing(False), lambda: {"die": 5, "Straße": 1, "ist": 3})
-    assert recase(["DIE", "STRASSE", "IST", "LANG", "."]) == ["Die", "Straße", "ist", "lang", "."]
-    assert recase(["John", "Smith"]) == ["John", "Smith"]
 
 
 def test_bundles_have_one_order():

@@ -135,7 +135,7 @@ def test_multi_team_trains_its_word_vectors_and_neither_paper_recases(variables,
 def test_a_config_for_an_earlier_release_keeps_its_word_dropout(variables, tmp_path):
     own = "(import 'multi_team.jsonnet') + { model+: { encoder+: { embedders+: { word+: { dropout_alpha: 3 } } } } }"
     params = Params.from_file(config(tmp_path, own), ext_vars={"TRAIN_PATH": "a"}).as_flat_dict()
-    assert params["model.encoder.forgetting.alpha"] == 3 and not any("dropout_alpha" in key for key in params)
+    assert params["model.encoder.forgetting.word_alpha"] == 3 and not any("dropout_alpha" in key for key in params)
 
 
 def test_allennlps_own_parts_can_be_named(variables, tmp_path):

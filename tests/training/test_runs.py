@@ -103,7 +103,18 @@ def test_a_finished_run_is_replaced_only_when_asked_and_only_by_a_finished_one(t
 
 
 def test_two_processes_train_one_model(tmp_path):
-    said = run("train", DEV, "--dev", DEV, "--recipe=fast", "--processes=2", "--epochs=2", "-o", tmp_path).stderr
+    said = run(
+        "train",
+        DEV,
+        "--dev",
+        DEV,
+        "--recipe=fast",
+        "--processes=2",
+        "--epochs=2",
+        '--overrides={"stages.splitter.length.steps": 1}',
+        "-o",
+        tmp_path,
+    ).stderr
     assert (tmp_path / "out_worker1.log").exists() and "lemma accuracy" in said
     assert morph_allen.load(tmp_path).analyze(["Ben", "geldim", "."])[0].lemma == "ben"
 

@@ -13,6 +13,7 @@ from morph_allen.modules.encoders.forgetting import Forgetting
 from morph_allen.modules.token_embedders.characters import SpellingEncoder
 from morph_allen.modules.token_embedders.embedder import FormEmbedder, SentenceEmbedder, Tensors
 from morph_allen.morphology.inventory import Inventory
+from morph_allen.network.featuriser import NUM_CLUES
 
 
 class DatasetEmbedder(torch.nn.Embedding, FromParams):
@@ -20,6 +21,14 @@ class DatasetEmbedder(torch.nn.Embedding, FromParams):
 
     def __init__(self, inventory: Inventory, embedding_dim: int) -> None:
         super().__init__(len(inventory.treebanks), embedding_dim)
+        torch.nn.init.normal_(self.weight, std=0.1)
+
+
+class ClueEmbedder(torch.nn.Embedding, FromParams):
+    """A vector for each of the clues that come with a word, such as a splitter's."""
+
+    def __init__(self, embedding_dim: int) -> None:
+        super().__init__(NUM_CLUES, embedding_dim)
         torch.nn.init.normal_(self.weight, std=0.1)
 
 
@@ -52,6 +61,7 @@ class ContextEncoder(Encoder):
         embedders: dict[str, TokenEmbedder],
         word_encoder: SpellingEncoder | None = None,
         dataset_embedder: DatasetEmbedder | None = None,
+        clue_embedder: ClueEmbedder | None = None,
         width: int | None = None,
         dropout: float = 0.0,
         pretrained_dropout: float = 0.0,
@@ -68,12 +78,15 @@ class ContextEncoder(Encoder):
         )
         self._word_encoder = word_encoder
         self._dataset_embedder = dataset_embedder
+        self._clue_embedder = clue_embedder
         self._forgetting = forgetting
         sizes = {name: embedder.get_output_dim() for name, embedder in embedders.items()}
         if word_encoder:
             sizes["word_encoder"] = word_encoder.get_output_dim()
         if dataset_embedder:
             sizes["dataset_embedder"] = dataset_embedder.embedding_dim
+        if clue_embedder:
+            sizes["clue_embedder"] = clue_embedder.embedding_dim
         self._width = width
         resized = {name: size for name, size in sizes.items() if width not in (None, size)}
         self._resize = torch.nn.ModuleDict({name: torch.nn.Linear(size, width or 0) for name, size in resized.items()})
@@ -133,6 +146,8 @@ class ContextEncoder(Encoder):
         if self._dataset_embedder:
             (vectors,) = self._resized({"dataset_embedder": self._dataset_embedder(layout["sentence_treebanks"])})
             parts.append(vectors.unsqueeze(1).expand(-1, rows.size(1), -1))
+        if self._clue_embedder:
+            parts += self._resized({"clue_embedder": self._clue_embedder(layout["clues"]).sum(2)})
         mask = util.get_mask_from_sequence_lengths(layout["sentence_lengths"], rows.size(1))
         states = self._dropout(self._context(self._dropout(self._join(parts)), mask))
 

@@ -13,12 +13,16 @@ class Forgetting(torch.nn.Module, FromParams):
     Dropped one by one, some of a rare word's long affixes nearly always remain, and give the word away.
     What was seen n times is hidden with probability `alpha / (alpha + n ** exponent)`. With the exponent 1,
     that is the word dropout of Kiperwasser and Goldberg (2016).
+    A larger `word_alpha` hides words more often than affixes.
     """
 
-    def __init__(self, inventory: Inventory, alpha: float = 1.0, exponent: float = 1.0) -> None:
+    def __init__(
+        self, inventory: Inventory, alpha: float = 1.0, exponent: float = 1.0, word_alpha: float | None = None
+    ) -> None:
         super().__init__()
         counts = inventory.prefix_counts, inventory.suffix_counts, inventory.word_counts
-        for name, own in zip(("prefixes", "suffixes", "words"), counts, strict=True):
+        alphas = alpha, alpha, alpha if word_alpha is None else word_alpha
+        for name, own, alpha in zip(("prefixes", "suffixes", "words"), counts, alphas, strict=True):
             self.register_buffer(name, alpha / (alpha + torch.tensor([1, *own]) ** exponent), persistent=False)
 
     def forward(self, forms: Tensors) -> Tensors:

@@ -14,13 +14,18 @@ class BundleTagDecoder(TagDecoder):
     """Scores a whole bundle by its own weights plus those of its features, so rare bundles borrow from common ones.
 
     Each treebank has its own bias for each bundle, and can take no bundle with a feature that it never uses.
+    With `hidden_dim`, it also reads a hidden layer, in which the two directions of a BiLSTM can meet.
     """
 
     _membership: torch.Tensor
     _forbidden: torch.Tensor
 
-    def __init__(self, inventory: Inventory, context_dim: int, label_smoothing: float = 0.0) -> None:
+    def __init__(
+        self, inventory: Inventory, context_dim: int, label_smoothing: float = 0.0, hidden_dim: int = 0
+    ) -> None:
         super().__init__(label_smoothing=label_smoothing)
+        self._hidden = torch.nn.Linear(context_dim, hidden_dim) if hidden_dim else None
+        context_dim += hidden_dim
         bundles = [set(labels_of(bundle)) for bundle in inventory.bundles]
         membership = torch.tensor([[label in bundle for label in inventory.labels] for bundle in bundles])
         allowed = torch.tensor(
@@ -33,10 +38,13 @@ class BundleTagDecoder(TagDecoder):
         self._biases = torch.nn.Parameter(torch.zeros(allowed.shape))
 
     def forward(self, words: EncodedWords) -> torch.Tensor:
+        vectors = words.in_context
+        if self._hidden:
+            vectors = torch.cat([vectors, self._hidden(vectors).relu()], dim=-1)
         # shape: (context_dim, num_bundles)
         weights = self._bundles + self._features @ self._membership.T
         # shape: (num_treebanks, num_bundles)
         biases = self._biases + self._forbidden
         biases = biases[0] if len(self._biases) == 1 else torch.nn.functional.embedding(words.treebanks, biases)
         # shape: (num_words, num_bundles)
-        return words.in_context @ weights + biases
+        return vectors @ weights + biases

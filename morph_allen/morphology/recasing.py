@@ -1,0 +1,96 @@
+"""Sentences whose case says nothing: all in capitals, all in small letters, or with every word capitalised."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from functools import cached_property, lru_cache
+
+from morph_allen.morphology.casing import TITLE, Casing
+from morph_allen.morphology.lexicon import Lexicon
+from morph_allen.morphology.schemes import Bundle
+
+_LONGEST_ACRONYM = 5
+
+
+class Recaser:
+    """Goes by the case that words, and words with each bundle, have in the treebank."""
+
+    def __init__(self, casing: Casing, lexicon: Lexicon) -> None:
+        self._casing, self._lexicon = casing, lexicon
+        self.for_bundle = lru_cache(maxsize=2**14)(self._for_bundle)
+
+    def is_in_capitals(self, forms: list[str]) -> bool:
+        """Whether the sentence is a heading or a shout. A run of names, or of abbreviations, is not."""
+        for form in forms:
+            if form[0].islower():
+                return False
+        if not (cased := _cased_words(forms)):
+            return False
+        is_common = [self._usual(form).islower() for form in cased]
+        if "".join(cased).isupper():
+            return 2 * sum(is_common) > len(cased) or max(map(len, cased)) > _LONGEST_ACRONYM
+        return len(cased) > 1 and (sum(is_common) > 1 or (is_common[0] and len(cased) == 2))
+
+    def is_in_small_letters(self, forms: list[str]) -> bool:
+        return "".join(forms).islower() and bool(_cased_words(forms))
+
+    def lowered(self, forms: list[str]) -> list[str]:
+        return self._casing.lower_all(list(map(self._usual, forms)))
+
+    def usual(self, forms: list[str]) -> list[str]:
+        """A guess at the sentence as it would usually be written, for a network that has only seen such."""
+        recased = [own if own in self._lexicon else self._casing.lower(own) for own in map(self._usual, forms)]
+        first = next(position for position, form in enumerate(forms) if form[0].isupper())
+        if recased[first].islower():
+            recased[first] = self._casing.apply(TITLE, recased[first])
+        return recased
+
+    def _for_bundle(self, form: str, bundle: Bundle) -> str:
+        """The form in the case that it would have with this bundle, which is the case that its lemma starts from."""
+        usual = self._usual(form)
+        spellings = self._spellings.get(self._casing.lower(usual), [])
+        if seen := [own for own in (form, *spellings) if self._lexicon.lemmas(own, bundle)]:
+            return seen[0]
+        if bundle not in self._bundles_of_names:
+            return self._casing.lower(usual)
+        if names := [own for own in spellings if not own.islower()]:
+            return names[0]
+        is_acronym = form.isupper() and len(form) < _LONGEST_ACRONYM - 1
+        return form if is_acronym else self._casing.apply(TITLE, form)
+
+    def _usual(self, form: str) -> str:
+        """The treebank's commonest spelling of the word, or else the form itself."""
+        if spellings := self._spellings.get(self._casing.lower(form)):
+            return spellings[0]
+        return self._by_capitals.get(form, form) if form.isupper() else form
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        # Small letters get a head start, because any word may be capitalised at the start of a sentence.
+        counts, spellings = self._lexicon.form_counts(), defaultdict(list)
+        ranked = sorted(counts, key=lambda form: -counts[form] * (4 if form.islower() else 1))
+        for form, lower in zip(ranked, self._casing.lower_all(ranked), strict=False):
+            spellings[lower].append(form)
+        return spellings
+
+    @cached_property
+    def _by_capitals(self) -> dict[str, str]:
+        """Capitals may lose what small letters show: STRASSE, the accents of Greek, the dot of a Turkish i."""
+        commonest = [spellings[0] for spellings in reversed(self._spellings.values())]
+        capitals = "\t".join(commonest).upper()
+        bare = "".join(c for c in unicodedata.normalize("NFD", capitals) if not unicodedata.combining(c))
+        return dict(zip(f"{bare}\t{capitals}".split("\t"), commonest * 2, strict=False))
+
+    @cached_property
+    def _bundles_of_names(self) -> set[Bundle]:
+        """Those whose lemmas mostly start with a capital."""
+        votes: Counter[Bundle] = Counter()
+        for _, bundle, lemma, _ in self._lexicon.entries():
+            if bundle is not None and lemma:
+                votes[bundle] += lemma[0].isupper() - lemma[0].islower()
+        return {bundle for bundle, vote in votes.items() if vote > 0}
+
+
+def _cased_words(forms: list[str]) -> list[str]:
+    """The words that start with a letter that has case, unless they are a few foreign ones in a script without."""
+    cased = [form for form in forms if form[0].isupper() or form[0].islower()]
+    return cased if 2 * len(cased) > sum(form[0].isalpha() for form in forms) else []
