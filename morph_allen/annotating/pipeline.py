@@ -1,105 +1,94 @@
-"""Annotates a file block by block, in order, on as many processes as are useful."""
+"""Annotates files part by part, in order, on as many processes as are useful."""
 
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import repeat
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from morph_allen.analysis.analyzer import Analyzer
-from morph_allen.analysis.annotation import annotate, fill_columns
-from morph_allen.annotating.output import FORMATS
-from morph_allen.corpus import conllu, tokens
-from morph_allen.corpus.sentence import Sentence
-from morph_allen.files.reading import after_last_line, read_blocks, read_chunks
+from morph_allen.analysis.annotation import annotate, by_token, fill_columns
+from morph_allen.annotating.formats import format_of, reader_named, writer_named
+from morph_allen.annotating.formats.interface import Annotated, Options, Part, Reader, Source
+from morph_allen.corpus import conllu
+from morph_allen.files.paths import shown_name
 from morph_allen.morphology.schemes import recognise
 from morph_allen.network.onnx_network import OnnxNetwork
-from morph_allen.splitting.passages import LONGEST_PASSAGE, Passage, passages
-from morph_allen.splitting.sentences import expanded, sentences_of
 
 if TYPE_CHECKING:
     from morph_allen.annotating.workers import Workers
 
-INPUTS = ("conllu", "text", "lines", "tokens")
-
-
-@dataclass(frozen=True)
-class Options:
-    """All that decides the output, beside the model and the input."""
-
-    input_format: str = "conllu"
-    output_format: str = "conllu"
-    keep_existing: bool = False
-    confidence: bool = False
-    top: int = 1
+# Written in their own format, these keep all that they came with.
+_REWRITTEN = ("vertical", "xml")
 
 
 class Task(NamedTuple):
-    """`document` is the name that the ids of new sentences start with."""
+    """`fields` are the documents' fields for which the output has columns."""
 
-    passage: Passage
-    document: str
-
-
-class Annotated(NamedTuple):
-    text: str
-    words: int
+    content: Any
+    source: Source
+    fields: tuple[str, ...]
 
 
 class Pipeline:
     def __init__(self, analyzer: Analyzer, options: Options, processes: int = 1) -> None:
         self._analyzer, self.options = analyzer, options
+        self.writer = writer_named(options.output_format, options)
         # Workers are forked, so that they share the model's memory. torch has its own threads, and must not be.
         can_fork = sys.platform == "linux" and isinstance(analyzer.network, OnnxNetwork)
         self._processes = processes if can_fork else 1
         self._workers: Workers | None = None
 
-    def __call__(self, path: str, document: str) -> Iterator[Annotated]:
-        try:
-            for number, passage in enumerate(self._passages(path)):
-                # The first block is often the only one, and it fills the caches that workers inherit.
-                if self._processes > 1 and number and not passage.block.before_pause:
-                    yield from self._started_workers().submit(Task(passage, document))
-                else:
-                    yield from self._drained()
-                    yield self.annotate(Task(passage, document))
-            yield from self._drained()
-        except BaseException:
-            self.close()  # The workers' answers must not end up in the next file.
-            raise
+    def format_of(self, source: Source) -> str:
+        return self.options.input_format or format_of(source.path) or "conllu"
+
+    def is_rewritten(self, source: Source) -> bool:
+        return self.options.output_format in _REWRITTEN and self.format_of(source) == self.options.output_format
+
+    def parts(self, source: Source) -> Iterator[Part]:
+        return self._reader(source).parts(source.path)
+
+    def __call__(self, parts: Iterable[Part], source: Source, fields: tuple[str, ...]) -> Iterable[Annotated]:
+        pieces = self._annotated(parts, source, fields)
+        return pieces if self.is_rewritten(source) else self.writer.around_input(pieces, source.name)
 
     def close(self) -> None:
         if self._workers:
             self._workers.close()
 
     def annotate(self, task: Task) -> Annotated:
-        analyzer, options, sentences = self._analyzer, self.options, self._sentences(task)
+        analyzer, options, source = self._analyzer, self.options, task.source
+        sentences, rewritten = self._reader(source).parse(task.content, source.name)
+        count = sum(len(sentence.words) for sentence in sentences)
         if options.keep_existing:
-            recognise(sentences, task.passage.block.path, expected=analyzer.scheme)
-        confidence = options.confidence or options.top > 1
-        if options.output_format == "conllu" and not confidence:
+            recognise(sentences, shown_name(source.path), expected=analyzer.scheme)
+        if options.output_format == "conllu" and not options.shows_confidence:
             fill_columns(analyzer, sentences, options.keep_existing)
-            pieces = map(conllu.serialize, sentences)
-        else:
-            analyses = annotate(analyzer, sentences, options.keep_existing, options.top)
-            pieces = map(FORMATS[options.output_format], sentences, analyses, repeat(confidence))
-        return Annotated("".join(pieces), sum(len(sentence.words) for sentence in sentences))
+            return Annotated("".join(map(conllu.serialize, sentences)), count)
+        analyses = annotate(analyzer, sentences, options.keep_existing, options.top)
+        if rewritten and self.is_rewritten(source):
+            return Annotated(rewritten(chain.from_iterable(map(by_token, sentences, analyses))), count)
+        pairs = zip(sentences, analyses, strict=True)
+        return Annotated(
+            "".join(self.writer.sentence(own, words, source.name, task.fields) for own, words in pairs), count
+        )
 
-    def _passages(self, path: str) -> Iterator[Passage]:
-        kind = self.options.input_format
-        if kind == "text":
-            return passages(read_chunks(path, LONGEST_PASSAGE, keep_line_ends=True), self._analyzer.splitter)
-        if kind == "lines":
-            return map(Passage, read_blocks(path, after_last_line, 2**16, keep_line_ends=True))
-        return map(Passage, conllu.blocks(path) if kind == "conllu" else tokens.blocks(path))
+    def _annotated(self, parts: Iterable[Part], source: Source, fields: tuple[str, ...]) -> Iterator[Annotated]:
+        try:
+            for number, part in enumerate(parts):
+                task = Task(part.content, source, fields)
+                # The first part is often the only one, and it fills the caches that workers inherit.
+                if self._processes > 1 and number and not part.before_pause:
+                    yield from self._started_workers().submit(task)
+                else:
+                    yield from self._drained()
+                    yield self.annotate(task)
+            yield from self._drained()
+        except BaseException:
+            self.close()  # The workers' answers must not end up in the next file.
+            raise
 
-    def _sentences(self, task: Task) -> list[Sentence]:
-        kind, (passage, document) = self.options.input_format, task
-        if kind == "conllu":
-            return conllu.parse(passage.block)
-        if kind == "tokens":
-            return expanded(tokens.parse(passage.block, document), self._analyzer.splitter)
-        return sentences_of(passage, self._analyzer.splitter, document, by_lines=kind == "lines")
+    def _reader(self, source: Source) -> Reader:
+        return reader_named(self.format_of(source), lambda: self._analyzer.splitter, self.options)
 
     def _drained(self) -> Iterator[Annotated]:
         return self._workers.drain() if self._workers else iter(())
@@ -110,3 +99,23 @@ class Pipeline:
 
             self._workers = Workers(self.annotate, self._processes)
         return self._workers
+
+
+class Output:
+    """One output, which may hold several inputs. Its opening waits for the first, whose fields it may name."""
+
+    def __init__(self, pipeline: Pipeline, is_file: bool) -> None:
+        self._pipeline, self._writer = pipeline, pipeline.writer
+        self._signature = self._writer.signature * is_file
+        self._fields: tuple[str, ...] | None = None
+        self.closing = ""
+
+    def of(self, source: Source) -> Iterator[Annotated]:
+        parts = self._pipeline.parts(source)
+        first = list(islice(parts, 1))
+        if self._fields is None:
+            self._fields = first[0].fields if first else ()
+            if not self._pipeline.is_rewritten(source):
+                self.closing = self._writer.closing
+                yield Annotated(self._signature + self._writer.opening(self._fields))
+        yield from self._pipeline(chain(first, parts), source, self._fields)

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable
 from typing import IO, Any
 
-from morph_allen.annotating.pipeline import Annotated
+from morph_allen.annotating.formats.interface import Annotated
 from morph_allen.files.paths import STANDARD_STREAM
 
 

@@ -7,8 +7,10 @@ from contextlib import closing
 from pathlib import Path
 
 from morph_allen.annotating.destinations import Destination
-from morph_allen.annotating.output import FORMATS
-from morph_allen.annotating.pipeline import INPUTS, Options, Pipeline
+from morph_allen.annotating.formats import INPUTS, OUTPUTS, format_of
+from morph_allen.annotating.formats.interface import Options
+from morph_allen.annotating.inputs import inputs_of
+from morph_allen.annotating.pipeline import Pipeline
 from morph_allen.annotating.progress import FileProgress
 from morph_allen.archive import members
 from morph_allen.commands.options import add_model, include_packages, positive
@@ -20,7 +22,7 @@ from morph_allen.loading import load
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     add = parser.add_argument
-    add("files", nargs="*", metavar="FILE", help="standard input if none is named")
+    add("files", nargs="*", metavar="FILE|FOLDER", help="standard input if none is named")
     add(
         "-o",
         "--out",
@@ -30,10 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--input",
         choices=INPUTS,
-        default="conllu",
-        help="lines is a sentence a line; tokens is that with spaces between all tokens",
+        help="by default, what the extension says, or conllu. lines is a sentence a line, and tokens is that with "
+        "spaces between all tokens",
     )
-    add("--output", choices=FORMATS, default="conllu")
+    add("--output", choices=OUTPUTS, help="by default, what the extension of -o says, or conllu")
+    add("--text-field", default="text", metavar="NAME", help="the column or field that holds a document's text")
     add("--keep-existing", action="store_true", help="fill only the gaps, and let a given bundle guide the lemma")
     add("--top", type=positive, default=1, metavar="N", help="give the N best analyses, with their confidences")
     add("--confidence", action="store_true", help="give the probability that lemma and bundle are both right")
@@ -45,16 +48,15 @@ def run(args: argparse.Namespace) -> None:
     stop_cleanly_on_signals()
     include_packages(args.include_package)
     analyzer = load(args.model, treebank=args.treebank, lexicon=args.lexicon, threads=args.threads, device=args.device)
-    if (
-        args.input in ("text", "lines")
-        and not analyzer.splitter_files
-        and analyzer.manifest.text_rules.has_multiword_tokens
-    ):
+    inputs = inputs_of(args.files, args.input, args.out)
+    is_split = {args.input or format_of(own.path) for own in inputs} & {"text", "lines", "xml", "csv", "jsonl"}
+    if is_split and not analyzer.splitter_files and analyzer.manifest.text_rules.has_multiword_tokens:
         print("Note: this model has no learned splitter, so multiword tokens stay whole.", file=sys.stderr)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    options = Options(args.input, args.output, args.keep_existing, args.confidence, args.top)
+    output = args.output or (own if (own := format_of(args.out)) in OUTPUTS else "conllu")
+    options = Options(args.input, output, args.keep_existing, args.confidence, args.top, args.text_field)
     pipeline = Pipeline(analyzer, options, args.threads or cores)
-    sources = args.files or [STANDARD_STREAM]
     resources = [members.locate(args.model), *([Path(args.lexicon)] if args.lexicon else [])]
-    with closing(pipeline), closing(FileProgress(len(sources), args.out)) as progress:
-        Destination(pipeline, progress, args.out, resources, [args.treebank], args.force).write(sources)
+    with closing(pipeline), closing(FileProgress(len(inputs), args.out)) as progress:
+        destination = Destination(pipeline, progress, args.out, resources, [args.treebank], args.force)
+        destination.write(inputs, may_be_several=len(inputs) > 1 or any(map(os.path.isdir, args.files)))

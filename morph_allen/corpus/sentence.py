@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 BLANK = "_"
@@ -24,6 +24,7 @@ class Sentence:
     """`rows` holds every line, a comment as a single column. `words` holds those with a whole-number ID.
 
     `readings` has, by a word's position, what is analysed in place of its form: "government" for "govern-ment".
+    `fields` are those of the document that the sentence is from, such as its id.
     """
 
     rows: list[Row]
@@ -31,6 +32,7 @@ class Sentence:
     line: int = 1
     ends_in_blank_line: bool = True
     readings: dict[int, str] | None = None
+    fields: dict[str, Any] | None = None
 
     @classmethod
     def of_forms(cls, forms: Iterable[str], comments: Iterable[str] = (), line: int = 1) -> "Sentence":
@@ -46,6 +48,16 @@ class Sentence:
         for position, reading in (self.readings or {}).items():
             forms[position] = reading
         return forms
+
+    def comment(self, key: str) -> str | None:
+        """The value of the comment `# key = value`."""
+        for row in self.rows:
+            if len(row) > 1:
+                break
+            name, _, value = row[0][1:].partition("=")
+            if name.strip() == key:
+                return value.strip()
+        return None
 
     def to_json(self) -> list[str]:
         return self.forms

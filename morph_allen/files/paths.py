@@ -37,3 +37,8 @@ def cache_folder() -> Path:
     """Where downloads and converted embeddings are kept."""
     default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "morph-allen")
     return Path(os.environ.get("MORPH_ALLEN_CACHE") or default)
+
+
+def shown_name(path: PathLike) -> str:
+    """What messages call an input."""
+    return "<stdin>" if path == STANDARD_STREAM else str(path)

@@ -11,10 +11,11 @@ import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from morph_allen.errors import InputError
-from morph_allen.files.paths import STANDARD_STREAM, PathLike, opener_for
+from morph_allen.files.paths import STANDARD_STREAM, PathLike, opener_for, shown_name
 
 LINE_CHARACTERS = 1_000_000
 SENTENCE_CHARACTERS = 8_000_000
@@ -55,20 +56,29 @@ def after_last_blank_line(text: str) -> int:
     return match.end() if match else 0
 
 
+def open_binary(path: PathLike) -> io.BufferedReader:
+    return opener_for(path)(os.dup(sys.stdin.fileno()) if path == STANDARD_STREAM else path, "rb")
+
+
+@contextmanager
+def compression_checked(path: str, line: int) -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"{path}:{line}: the compressed file is damaged or cut short ({error}).") from None
+
+
 def read_chunks(path: PathLike, size: int, keep_line_ends: bool = False) -> Iterator[Block]:
     """Yields a UTF-8 file in parts of about `size` bytes, cut anywhere. A pause in a pipe ends a part too."""
-    piped = path == STANDARD_STREAM
     decoder = io.IncrementalNewlineDecoder(
         codecs.getincrementaldecoder("utf-8-sig")("surrogateescape"), translate=not keep_line_ends
     )
-    chunk = Block("<stdin>" if piped else str(path), 1, 0, "")
-    with opener_for(path)(os.dup(sys.stdin.fileno()) if piped else path, "rb") as file:
+    chunk = Block(shown_name(path), 1, 0, "")
+    with open_binary(path) as file:
         has_ended = False
         while not has_ended:
-            try:
+            with compression_checked(chunk.path, chunk.line):
                 data, is_paused = _read(file, size)
-            except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
-                raise chunk.error(chunk.line, f"the compressed file is damaged or cut short ({error}).") from None
             has_ended = len(data) < size and not is_paused
             chunk = chunk._replace(text=decoder.decode(data, final=has_ended), before_pause=is_paused)
             _check_text(chunk)

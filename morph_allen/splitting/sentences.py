@@ -1,16 +1,19 @@
 """Writes a passage's tokens as CoNLL-U sentences, with their comments, spacing and offsets."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 import numpy as np
 
 from morph_allen.corpus import limits
 from morph_allen.corpus.sentence import BLANK, ID, MISC, Sentence
 from morph_allen.errors import InputError
+from morph_allen.files.reading import Block
 from morph_allen.network.batching import spans
-from morph_allen.splitting.passages import Passage
-from morph_allen.splitting.pieces import following
+from morph_allen.splitting.passages import LONGEST_PASSAGE, Passage, passages
+from morph_allen.splitting.pieces import following, preceding
+from morph_allen.splitting.spacing import guessed_spaces
 from morph_allen.splitting.splitter import Splitter
 from morph_allen.splitting.tokens import Tokens
 
@@ -21,9 +24,45 @@ _TOKEN_RANGE = re.compile(r"TokenRange=([0-9]{1,18}):([0-9]{1,18})")
 
 
 def sentences_of(passage: Passage, splitter: Splitter, document: str, by_lines: bool = False) -> list[Sentence]:
+    tokens = splitter.split(passage.block.text, by_lines)
+    return _written(passage, tokens, document, by_lines) if tokens else []
+
+
+def sentences_of_each(
+    texts: list[Block], names: list[str], splitter: Splitter, are_sentences: Sequence[bool] = ()
+) -> list[list[Sentence]]:
+    """The sentences of many documents. Short ones are split together, as paragraphs, which is faster.
+
+    `are_sentences` marks those that are known to be one sentence.
+    """
+    short = [text.text if len(text.text) <= LONGEST_PASSAGE else "" for text in texts]
+    tokens, start, found = splitter.split("\n\n".join(short)), 0, []
+    for text, own, name, is_sentence in zip_longest(texts, short, names, are_sentences):
+        if tokens and own.strip():
+            part = tokens.between(start, start + len(own))
+            part = part._replace(ends_sentence=part.ends_paragraph) if is_sentence else part
+            found.append(_written(Passage(text, True, True), part, name, False))
+        else:
+            found.append([s for passage in passages([text], splitter) for s in sentences_of(passage, splitter, name)])
+        start += len(own) + 2
+    return found
+
+
+def sentence_lengths(runs: list[list[str]], splitter: Splitter) -> list[list[int]]:
+    """For each run of given tokens, the number of tokens in each of its sentences."""
+    spaced = [form + " " * space for forms in runs for form, space in zip(forms, guessed_spaces(forms), strict=True)]
+    bounds = list(spans(map(len, runs)))
+    for _, end in bounds:
+        spaced[end - 1] += "\n\n"
+    starts = np.cumsum([0, *map(len, spaced)])
+    tokens = splitter.split("".join(spaced))
+    # A sentence that starts inside a given token is no sentence.
+    firsts = np.isin(starts, tokens.starts[preceding(tokens.ends_sentence)] if tokens else [])
+    return [np.diff([0, *(firsts[start + 1 : end].nonzero()[0] + 1), end - start]).tolist() for start, end in bounds]
+
+
+def _written(passage: Passage, tokens: Tokens, document: str, by_lines: bool) -> list[Sentence]:
     block = passage.block
-    if (tokens := splitter.split(block.text, by_lines)) is None:
-        return []
     forms, misc, starts = tokens.forms, _misc(block.text, tokens, block.offset, by_lines), tokens.starts.tolist()
     spaced = [form + " " if space else form for form, space in zip(forms, tokens.is_spaced.tolist(), strict=True)]
     sentences, first, starts_paragraph = [], 0, passage.starts_paragraph
@@ -49,7 +88,8 @@ def expanded(sentences: list[Sentence], splitter: Splitter) -> list[Sentence]:
     if not (words := splitter.expand([sentence.forms for sentence in sentences])):
         return sentences
     forms = [form for sentence in sentences for form in sentence.forms]
-    misc, bounds = [BLANK] * len(forms), spans(len(sentence.words) for sentence in sentences)
+    misc = [row[MISC] for sentence in sentences for row in sentence.words]
+    bounds = spans(len(sentence.words) for sentence in sentences)
     return [
         _sentence([row[0] for row in sentence.rows if len(row) == 1], forms, misc, range(*own), words, {})
         for sentence, own in zip(sentences, bounds, strict=True)

@@ -30,6 +30,21 @@ class Tokens(NamedTuple):
     words: dict[int, list[str]]
     readings: dict[int, str]
 
+    def between(self, start: int, end: int) -> "Tokens":
+        """Those of the characters from `start` to `end`, as if that were all the text."""
+        first, last = self.starts.searchsorted([start, end]).tolist()
+        rows = slice(first, last)
+        return Tokens(
+            self.forms[rows],
+            self.starts[rows] - start,
+            self.ends[rows] - start,
+            self.is_spaced[rows],
+            self.ends_sentence[rows],
+            self.ends_paragraph[rows],
+            {row - first: self.words[row] for row in self.words.keys() & range(first, last)},
+            {row - first: self.readings[row] for row in self.readings.keys() & range(first, last)},
+        )
+
 
 def tokens_of(
     text: str, layout: Layout, labels: Labels, casing: Casing, fold: Callable[[list[str]], list[str]]

@@ -1,0 +1,44 @@
+"""CoNLL-U, in and out."""
+
+import re
+from collections.abc import Iterator
+
+from morph_allen.analysis.word import Word
+from morph_allen.annotating.formats.interface import Parsed, Part, Reader, Writer
+from morph_allen.corpus import conllu
+from morph_allen.corpus.sentence import BLANK, MISC, Sentence
+from morph_allen.files.reading import Block
+
+_OUR_KEYS = re.compile(r"(Confidence|Analysis[0-9]+)=")
+_NOT_IN_MISC = re.compile(r"[%|=,\s]")
+
+
+class ConlluReader(Reader):
+    def parts(self, path: str) -> Iterator[Part]:
+        return (Part(block, block.before_pause) for block in conllu.blocks(path))
+
+    def parse(self, content: Block, name: str) -> Parsed:
+        return Parsed(conllu.parse(content))
+
+
+class ConlluWriter(Writer):
+    suffix = ".conllu"
+
+    def sentence(self, sentence: Sentence, words: list[Word], name: str, fields: tuple[str, ...]) -> str:
+        if self._options.shows_confidence:
+            for row, word in zip(sentence.words, words, strict=True):
+                row[MISC] = _with_confidence(row[MISC], word)
+        return conllu.serialize(sentence)
+
+
+def _with_confidence(misc: str, word: Word) -> str:
+    items = [] if misc == BLANK else [item for item in misc.split("|") if not _OUR_KEYS.match(item)]
+    items.append(f"Confidence={word.confidence:.4f}")
+    for rank, other in enumerate(word.alternatives, 2):
+        parts = [other.lemma, *filter(None, [other.upos or other.xpos]), other.feats]
+        items.append(f"Analysis{rank}={','.join(map(_escaped, parts))},{other.confidence:.4f}")
+    return "|".join(items)
+
+
+def _escaped(text: str) -> str:
+    return _NOT_IN_MISC.sub(lambda found: "".join(f"%{byte:02X}" for byte in found[0].encode()), text)

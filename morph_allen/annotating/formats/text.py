@@ -1,0 +1,52 @@
+"""Plain text: running, a sentence a line, or a sentence a line with spaces between its tokens."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from morph_allen.annotating.formats.interface import Parsed, Part, Reader
+from morph_allen.corpus import tokens
+from morph_allen.files.reading import Block, after_last_line, read_blocks, read_chunks
+from morph_allen.splitting.passages import LONGEST_PASSAGE, Passage, passages
+from morph_allen.splitting.sentences import expanded, sentences_of
+
+_SIGNS_OF_FORMATS = {
+    ("CoNLL-U", "conllu"): re.compile(r"\s*(?:#.*\s+)*1(?:-[0-9]+)?(?:\t[^\t\n]+){9}\t*$", re.MULTILINE),
+    ("XML", "xml"): re.compile(
+        r"\s*(?:<\?xml\s|<!DOCTYPE\s|<TEI\b|<([A-Za-z][\w:.-]*)(?:\s[^<>]*)?>(?:\s*<[A-Za-z]|[^\0]*</\1>))"
+    ),
+}
+
+
+class TextReader(Reader):
+    def parts(self, path: str) -> Iterator[Part]:
+        chunks = _plain(read_chunks(path, LONGEST_PASSAGE, keep_line_ends=True))
+        return (Part(passage, passage.block.before_pause) for passage in passages(chunks, self._splitter()))
+
+    def parse(self, content: Passage, name: str) -> Parsed:
+        return Parsed(sentences_of(content, self._splitter(), name))
+
+
+class LinesReader(Reader):
+    def parts(self, path: str) -> Iterator[Part]:
+        blocks = _plain(read_blocks(path, after_last_line, 2**16, keep_line_ends=True))
+        return (Part(block, block.before_pause) for block in blocks)
+
+    def parse(self, content: Block, name: str) -> Parsed:
+        return Parsed(sentences_of(Passage(content), self._splitter(), name, by_lines=True))
+
+
+class TokensReader(Reader):
+    def parts(self, path: str) -> Iterator[Part]:
+        return (Part(block, block.before_pause) for block in _plain(tokens.blocks(path)))
+
+    def parse(self, content: Block, name: str) -> Parsed:
+        return Parsed(expanded(tokens.parse(content, name), self._splitter()))
+
+
+def _plain(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Refuses a file whose markup would be analysed as words."""
+    for block in blocks:
+        for (title, option), sign in _SIGNS_OF_FORMATS.items():
+            if not block.offset and sign.match(block.text):
+                raise block.error(1, f"this is {title}, not plain text. Use --input {option}.")
+        yield block
