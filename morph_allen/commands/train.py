@@ -8,7 +8,7 @@ from morph_allen.errors import stop_cleanly_on_signals
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("train", metavar="TRAIN", help="the training file, in CoNLL-U")
+    add("train", metavar="TRAIN", help="the training file: CoNLL-U, or a table of form, lemma and tag")
     add("-o", "--out", required=True, metavar="RUN", help="the folder for the model")
     add("--dev", help="a dev file; without one, a part of TRAIN is held out")
     add(

@@ -7,15 +7,15 @@ from allennlp.data import DataLoader, DatasetReader, Instance
 from allennlp.data.data_loaders import SimpleDataLoader
 from overrides import overrides
 
-from morph_allen.corpus import conllu
 from morph_allen.corpus.sentence import Sentence
+from morph_allen.corpus.word_table import read_treebank
 from morph_allen.dataset_readers.fields import instance_of
 from morph_allen.errors import InputError
 
 
 @DatasetReader.register("conllu")
 class ConlluReader(DatasetReader):
-    """Yields one instance a sentence, with every line kept.
+    """Yields one instance a sentence, with every line kept. It also reads a table of form, lemma and tag.
 
     Every process of a distributed run reads the whole file. The training loader shares out the batches.
     """
@@ -25,7 +25,7 @@ class ConlluReader(DatasetReader):
 
     @overrides(check_signature=False)
     def _read(self, file_path: str) -> Iterable[Instance]:
-        return map(self.text_to_instance, conllu.read(file_path))
+        return map(self.text_to_instance, read_treebank(file_path))
 
     @overrides(check_signature=False)
     def text_to_instance(self, sentence: Sentence) -> Instance:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from morph_allen.corpus import conllu
+from morph_allen.corpus.word_table import read_treebank
 from morph_allen.errors import InputError
 from morph_allen.files.paths import PathLike
 from morph_allen.morphology.forms import normalised
@@ -25,7 +25,7 @@ def rank_donors(target: PathLike, candidates: list[str]) -> list[Overlap]:
 
 def _words(path: PathLike) -> set[str]:
     """The distinct forms in lower case, without numerals and punctuation."""
-    forms = {form for sentence in conllu.read(path) for form in sentence.forms}
+    forms = {form for sentence in read_treebank(path) for form in sentence.forms}
     if not forms:
         raise InputError(f"{path}:1: the file has no sentences.")
     return {f.lower() for f in normalised(forms) if any(map(str.isalpha, f)) and not any(map(str.isdigit, f))}

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from morph_allen.corpus import conllu
 from morph_allen.corpus.sentence import BLANK, FEATS, Sentence
+from morph_allen.corpus.word_table import read_treebank
 from morph_allen.errors import InputError
 from morph_allen.files.paths import PathLike
 from morph_allen.morphology.forms import normalised
@@ -87,7 +87,7 @@ def score_files(gold_path: PathLike, predicted_path: PathLike) -> dict[str, floa
 
 
 def _open(path: PathLike) -> tuple[Scheme | None, Iterator[Sentence]]:
-    sentences = (sentence for sentence in conllu.read(path) if sentence.words)
+    sentences = (sentence for sentence in read_treebank(path) if sentence.words)
     head = []
     for sentence in sentences:
         head.append(sentence)

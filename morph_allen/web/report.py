@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from morph_allen.archive import members
 from morph_allen.archive.members import MANIFEST_NAME
-from morph_allen.corpus import conllu
+from morph_allen.corpus.word_table import read_treebank
 from morph_allen.files.paths import as_text
 from morph_allen.files.writing import refuse_inputs, writing
 from morph_allen.morphology.forms import normalised
@@ -65,7 +65,7 @@ def _training_file_beside(gold: str) -> str | None:
 
 def _counts_in_file(path: str, scheme: Scheme) -> Mapping[str, int]:
     pairs = {
-        pair for s in conllu.read(path) for pair in zip(normalised(s.forms), map(scheme.read, s.words), strict=True)
+        pair for s in read_treebank(path) for pair in zip(normalised(s.forms), map(scheme.read, s.words), strict=True)
     }
     return Counter(form for form, _ in pairs)
 
