@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import shlex
 import shutil
 import tarfile
 import zlib
@@ -13,6 +14,7 @@ from typing import IO
 
 from morph_allen.archive.migrations import FORMAT_VERSION
 from morph_allen.corpus import limits
+from morph_allen.corpus.ud_catalogue import treebank_named
 from morph_allen.errors import InputError
 from morph_allen.files.paths import PathLike
 
@@ -34,10 +36,16 @@ def format_statement() -> bytes:
 
 
 def locate(model: PathLike) -> Path:
-    """The archive that a user means by a run folder or a file."""
+    """The archive that a user means by a run folder, a file, or the name of an installed model."""
     path = Path(model)
+    # A folder of French texts may well be called "fr" too.
+    if isinstance(model, str) and not path.is_file() and not (path / ARCHIVE_NAME).is_file():
+        if (treebank := treebank_named(model)) and (treebank.model_folder / ARCHIVE_NAME).is_file():
+            return treebank.model_folder / ARCHIVE_NAME
+        if treebank and not (path / "unfinished").exists():
+            raise InputError(f"{model}: no such model is installed. Run: morph-allen install {shlex.quote(model)}")
     if not path.exists():
-        raise InputError(f"{model}: no such model. Give a run folder or its {ARCHIVE_NAME}.")
+        raise InputError(f"{model}: no such model. Give a run folder, its {ARCHIVE_NAME}, or an installed language.")
     if path.is_dir() and not (path / ARCHIVE_NAME).is_file():
         raise InputError(f"{model}: the folder has no {ARCHIVE_NAME}. If training was stopped, run it again to finish.")
     return path / ARCHIVE_NAME if path.is_dir() else path

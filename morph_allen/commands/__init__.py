@@ -10,9 +10,11 @@ from importlib import import_module
 from morph_allen.errors import reported
 
 VERBS = {
+    "install": "make a model for a language, from its UD treebank",
     "train": "train a model on a treebank",
     "annotate": "give each word its lemma and features",
     "score": "compare predicted CoNLL-U with gold",
+    "check": "list the words of a treebank whose annotation is most likely wrong",
     "pair": "rank treebanks as donors for another",
     "fetch": "download a SIGMORPHON 2019 or UD treebank",
     "sweep": "train and score recipes x treebanks x seeds",

@@ -6,12 +6,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from morph_allen.experiments.catalogue import LICENCE_NAME, Remote
-from morph_allen.experiments.fetching import fetch
+from morph_allen.experiments.catalogue import Remote
+from morph_allen.experiments.fetching import fetch, print_licence
 from morph_allen.files.digests import digest_of_file
 from morph_allen.files.ledger import Ledger
-
-_LICENCE_LINES = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,15 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     remote = Remote.named(args.name, "ud" if args.ud or args.repository else "um", args.repository)
     folder = fetch(remote, args.force)
-    licence = folder / LICENCE_NAME
-    if licence.exists():
-        lines = [line for line in licence.read_text("utf-8", "replace").split("\n") if line.strip()]
-        print(f"Licence ({licence}):", *lines[:_LICENCE_LINES], sep="\n  ", file=sys.stderr)
-    else:
-        print(
-            f"No licence file was found. See https://github.com/UniversalDependencies/{remote.repository}.",
-            file=sys.stderr,
-        )
+    print_licence(remote, folder)
     if args.out:
         _copy(sorted(folder.glob("*.conllu")), Path(args.out), args.force)
         folder = Path(args.out)

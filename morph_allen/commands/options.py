@@ -33,7 +33,7 @@ def add_device(parser: argparse.ArgumentParser) -> None:
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a run folder or its model.tar.gz")
+    parser.add_argument("model", metavar="MODEL", help="a run folder, its model.tar.gz, or an installed language")
     parser.add_argument("--lexicon", metavar="TSV", help="your own entries: form, bundle and lemma, with tabs between")
     parser.add_argument("--treebank", metavar="NAME", help="whose conventions to follow, if trained on several")
     add_device(parser)

@@ -3,31 +3,16 @@
 import csv
 import os
 import re
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from morph_allen.corpus.ud_catalogue import RENAMED_IN_UD, ud_treebanks
 from morph_allen.errors import InputError, unknown_name
 
 LICENCE_NAME = "LICENSE.txt"
 CURRENT = "master"
 
 _SERVER = "https://raw.githubusercontent.com"
-_RENAMED_IN_UD = {"cs_pdt": "cs_pdtc", "fr_spoken": "fr_rhapsodie", "kmr_mg": "kmr_kurmanji", "pl_sz": "pl_pdb"}
-
-
-class UdTreebank(NamedTuple):
-    name: str
-    repository: str
-    train_words: int
-    is_usual: bool
-
-
-@cache
-def ud_treebanks() -> dict[str, UdTreebank]:
-    """Those of UD 2.17 with their text and 1,000 training words or more."""
-    _, *rows = _table("ud_treebanks.tsv")
-    return {name: UdTreebank(name, repository, int(words), bool(usual)) for name, repository, words, usual in rows}
 
 
 class Remote(NamedTuple):
@@ -43,10 +28,10 @@ class Remote(NamedTuple):
         """A treebank that was not in the shared task comes from UD, whatever `scheme` says."""
         name, scheme = (name[:-3], name[-2:]) if name.endswith(("-um", "-ud")) else (name, scheme)
         if repository is None:
-            known = {row[0]: row[1] for row in _table("sigmorphon_treebanks.tsv")}
+            known = {row[0]: row[1] for row in _sigmorphon_treebanks()}
             if scheme == "ud" or name not in known:
                 known |= {treebank.name: treebank.repository for treebank in ud_treebanks().values()}
-                name, scheme = _RENAMED_IN_UD.get(name, name), "ud"
+                name, scheme = RENAMED_IN_UD.get(name, name), "ud"
             if name not in known:
                 raise unknown_name("treebank", name, known)
             repository = known[name]
@@ -68,6 +53,6 @@ class Remote(NamedTuple):
         return f"{server}/UniversalDependencies/{self.repository}/{self.revision}/{file}"
 
 
-def _table(name: str) -> list[list[str]]:
-    with Path(__file__).with_name(name).open(encoding="utf-8") as file:
+def _sigmorphon_treebanks() -> list[list[str]]:
+    with Path(__file__).with_name("sigmorphon_treebanks.tsv").open(encoding="utf-8") as file:
         return list(csv.reader(file, delimiter="\t"))

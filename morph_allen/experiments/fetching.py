@@ -12,8 +12,9 @@ from pathlib import Path
 from tqdm import tqdm
 
 from morph_allen.corpus import conllu
+from morph_allen.corpus.ud_catalogue import ud_treebanks
 from morph_allen.errors import InputError
-from morph_allen.experiments.catalogue import LICENCE_NAME, Remote, ud_treebanks
+from morph_allen.experiments.catalogue import LICENCE_NAME, Remote
 from morph_allen.files.digests import digest_of
 from morph_allen.files.ledger import Ledger
 from morph_allen.files.paths import cache_folder
@@ -21,6 +22,7 @@ from morph_allen.files.paths import cache_folder
 SPLITS = ("train", "dev", "test")
 
 _TIMEOUT_SECONDS = 60
+_LICENCE_LINES = 8
 # UD cuts its largest training files into parts. Unless they are listed here, they are lettered from a.
 _TRAINING_PARTS = {
     "UD_Czech-PDTC": "ct ca lt la mt ma va ft st wt0 wt1 wt2".split(),
@@ -48,6 +50,18 @@ def fetch(remote: Remote, force: bool = False) -> Path:
             return folder
         ledger.take_all(Path(scratch), force)
     return folder
+
+
+def print_licence(remote: Remote, folder: Path) -> None:
+    licence = folder / LICENCE_NAME
+    if licence.exists():
+        lines = [line for line in licence.read_text("utf-8", "replace").split("\n") if line.strip()]
+        print(f"Licence ({licence}):", *lines[:_LICENCE_LINES], sep="\n  ", file=sys.stderr)
+    else:
+        print(
+            f"No licence file was found. See https://github.com/UniversalDependencies/{remote.repository}.",
+            file=sys.stderr,
+        )
 
 
 def _download_all(remote: Remote, folder: Path) -> None:

@@ -15,7 +15,7 @@ from morph_allen.modules.assets import ASSETS
 from morph_allen.training.progress import CURVES_NAME
 from morph_allen.training.trainer import CHECKPOINT_NAME
 
-_UNFINISHED = "unfinished"
+UNFINISHED = "unfinished"
 # Its name is ours alone, so it also proves that we made the folder.
 _MARK = ".morph-allen-run"
 _SCAFFOLDING = [
@@ -36,7 +36,7 @@ class RunFolder:
 
     def __init__(self, path: PathLike, force: bool = False) -> None:
         self.path, self._force = Path(path), force
-        self.work = self.path / _UNFINISHED
+        self.work = self.path / UNFINISHED
 
     def refuse_foreign(self) -> None:
         """Fails now if the results would replace a file that is not ours, not when training is over."""

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import pytest
 from embedding_files import write_text_vectors
-from support import CASES, DEV, FEW_STEPS, TEST, head, run, shared
+from support import CASES, DEV, FEW_STEPS, TEST, TRAIN, forms_of, head, run, shared
 
+import morph_allen
 from morph_allen import InputError
 from morph_allen.errors import import_extra
+from morph_allen.experiments import installing
 from morph_allen.experiments.pairing import rank_donors
 
 CORPUS = Path(DEV).read_bytes()
@@ -149,3 +151,37 @@ def test_a_sweep_gives_each_variant_what_it_uses_and_trains_a_changed_one_again(
     recipes[0].write_text(recipes[0].read_text().replace("16", "8"))
     said = run(*command, "-o", tmp_path / "out").stderr
     assert "Skipping 1 finished" in said and "plain on toy, seed 1: done" in said
+
+
+RELEASE = "/UniversalDependencies/UD_Turkish-BOUN/r2.17/{}"
+
+
+@pytest.fixture
+def short_recipe(tmp_path):
+    (path := tmp_path / "short.jsonnet").write_text("(import 'fast.jsonnet') + { length+: { steps: 60 }, stages: {} }")
+    return path
+
+
+def test_an_installed_model_goes_by_its_names(served, short_recipe, tmp_path, monkeypatch):
+    assert "Run: morph-allen install tr" in run("annotate", "tr", DEV, ok=False).stderr
+    served |= {RELEASE.format("tr_boun-ud-train.conllu"): CORPUS, RELEASE.format("LICENSE.txt"): b"CC BY-NC-SA"}
+    messages = run("install", "Turkish", "--recipe", short_recipe).stderr
+    assert messages.index(" min on two cores") < messages.index("CC BY-NC-SA") < messages.index("Scores on")
+    served.clear()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "tr").mkdir()
+    assert morph_allen.load("tr").analyze(["geldi"]) == morph_allen.load("tr_boun").analyze(["geldi"])
+    assert "already installed" in run("install", "tr").stderr
+    assert [line.split()[2] for line in run("install").stdout.splitlines() if line.endswith("installed")] == ["tr_boun"]
+
+
+def test_a_failed_training_installs_nothing(served, tmp_path):
+    served[RELEASE.format("tr_boun-ud-train.conllu")] = b"1\ta" + b"\t_" * 8 + b"\n"
+    assert "nothing to learn" in run("install", "tr", ok=False).stderr
+    assert not list((tmp_path / "cache").glob("models/*")) and not list((tmp_path / "cache").glob(".*"))
+
+
+def test_a_large_treebank_is_sampled_from_all_over(tmp_path, monkeypatch):
+    monkeypatch.setattr(installing, "_SENTENCES_IN_A_RUN", 5)
+    every, kept = forms_of(TRAIN), forms_of(installing._sampled(Path(TRAIN), tmp_path, 400))
+    assert 300 < sum(map(len, kept)) <= 400 and max(map(every.index, kept)) > len(every) / 2
