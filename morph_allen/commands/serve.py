@@ -10,6 +10,7 @@ from morph_allen.loading import load
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     parser.add_argument("--port", type=int, default=8000, metavar="N", help="8000 unless given; 0 takes a free one")
+    parser.add_argument("--example", metavar="TEXT", help="the page's example; by default, some common words")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on; there is no authentication")
 
 
@@ -18,4 +19,4 @@ def run(args: argparse.Namespace) -> None:
     include_packages(args.include_package)
     analyzer = load(args.model, treebank=args.treebank, lexicon=args.lexicon, device=args.device)
     analyzer.analyze_text("Ready.")
-    server.serve(analyzer, args.host, args.port)
+    server.serve(analyzer, args.host, args.port, args.example)

@@ -1,53 +1,55 @@
-"""The common features of both schemes, spelt out."""
+"""The features of both schemes in plain words."""
 
 import re
+
+from morph_allen.morphology import glossary_terms as terms
 
 
 def _table(text: str) -> dict[str, str]:
     return dict(entry.strip().split(" ", 1) for entry in text.split(","))
 
 
-_SHARED = _table(
-    """NOM nominative, ACC accusative, GEN genitive, DAT dative, INS instrumental, VOC vocative, ABL ablative,
-    ALL allative, ESS essive, ERG ergative, ABS absolutive, COM comitative, MASC masculine, FEM feminine,
-    NEUT neuter, ANIM animate, INAN inanimate, HUM human, NHUM non-human, FUT future, IMP imperative,
-    OPT optative, POT potential, ACT active, PASS passive, MID middle, FIN finite, NEG negative, POS positive,
-    PROG progressive, HAB habitual, PROSP prospective, DEF definite, FH first-hand, NFH not first-hand,
-    1 first person, 2 second person, 3 third person, 0 zero person, FORM formal, INFM informal, ADJ adjective,
-    ADP adposition, ADV adverb, AUX auxiliary, DET determiner, INTJ interjection, NUM numeral, PART particle,
-    PROPN proper noun"""
-)
-_UNIMORPH = _SHARED | _table(
-    """N noun, V verb, PRO pronoun, ART article, CLF classifier, COMP complementiser, CONJ conjunction,
-    V.PTCP participle, V.CVB converb, V.MSDR verbal noun, SG singular, PL plural, DU dual, PRS present, PST past,
-    IND indicative, SBJV subjunctive, COND conditional, OBLIG obligative, NFIN non-finite, PFV perfective,
-    IPFV imperfective, PRF perfect, INDF indefinite, CMPR comparative, SPRL superlative, RL relative, REFL reflexive,
-    CAUS causative, PRT partitive, TRANS translative, FRML formal case, PRIV privative, TERM terminative,
-    EQTV equative, IN inside, AT at, ON on, INT interrogative, ITER iterative, PROX proximal, REMT remote"""
-)
-_UD = _SHARED | _table(
-    """NOUN noun, VERB verb, PRON pronoun, CCONJ coordinating conjunction, SCONJ subordinating conjunction,
-    PUNCT punctuation, SYM symbol, X other, SING singular, PLUR plural, PRES present, PQP pluperfect,
-    LOC locative, PAR partitive, INE inessive, ELA elative, ILL illative, ADE adessive, TRA translative,
-    CND conditional, SUB subjunctive, NEC necessitative, DES desiderative, INF infinitive, GER gerund, CONV converb,
-    VNOUN verbal noun, PERF perfective, CMP comparative, SUP superlative, CAU causative, PRS personal,
-    DEM demonstrative, INT interrogative, REL relative, ART article, CARD cardinal, ORD ordinal"""
-)
-_UD_BY_NAME = _table(
-    """Mood=Ind indicative, Definite=Ind indefinite, PronType=Ind indefinite, Aspect=Imp imperfective,
-    Tense=Imp imperfect, VerbForm=Part participle, Gender=Com common, Mood=Gen general, Degree=Abs absolute,
-    VerbForm=Sup supine, Case=Sup superessive, Case=Sub sublative, Number=Inv inverse"""
-)
-_POSSESSOR = re.compile(r"PSS([123])([SP]?)")
+_PARTS_OF_SPEECH, _LAYERS = _table(terms.UD_PARTS_OF_SPEECH), _table(terms.UD_LAYERS)
+_UD = {name: (title, _table(values)) for name, (title, values) in terms.UD_FEATURES.items()}
+_UNIMORPH, _ARGUMENTS = _table(terms.UNIMORPH), _table(terms.UNIMORPH_ARGUMENTS)
+_LAYERED = re.compile(r"(?P<name>[^\[]*)(?:\[(?P<layer>.*)\])?", re.DOTALL)
+_AGREEMENT = re.compile(r"(?:PSS|ARG(?P<role>[A-Z]{2}))(?P<person>[1-4]?)(?P<number>[SDP]?)(?P<more>[MFIE]?)")
+_LETTERS = _table("S singular, D dual, P plural, M masculine, F feminine, I inclusive, E exclusive")
+_NUMBERED = re.compile(r"(BANTU|NAKH|LGSPEC)([0-9]+)")
+_NUMBERED_TITLES = {"BANTU": "Bantu class", "NAKH": "Nakh class", "LGSPEC": "language-specific feature"}
 
 
 def spelt_out(feature: str) -> str:
-    """`accusative` for `ACC`, and `Case: accusative` for `Case=Acc`. An unlisted feature stays as it is."""
+    """`accusative` for `ACC`, and `case: accusative` for `Case=Acc`. An unlisted feature stays as it is."""
     name, is_ud, value = feature.partition("=")
-    if is_ud:
-        meaning = _UD_BY_NAME.get(feature) or _UD.get(value.upper(), value)
-        return meaning if name == "UPOS" else f"{name}: {meaning}"
-    if possessor := _POSSESSOR.fullmatch(feature):
-        number = {"S": " singular", "P": " plural", "": ""}[possessor[2]]
-        return f"possessed by {_SHARED[possessor[1]]}{number}"
-    return re.sub(r"[^+/{}]+", lambda part: _UNIMORPH.get(part[0], part[0]), feature)
+    if not is_ud:
+        return re.sub(r"[^+/{}]+", lambda part: _unimorph(part[0]), feature).strip("{}").replace("/", " or ")
+    if name in ("UPOS", "XPOS"):
+        return _PARTS_OF_SPEECH.get(value, value) if name == "UPOS" else value
+    parts = _LAYERED.fullmatch(name)
+    if not parts or parts["name"] not in _UD:
+        return feature
+    title, values = _UD[parts["name"]]
+    meanings = [_ud_value(own, values) for own in value.split(",")]
+    if None in meanings:
+        return feature
+    meaning = f"{title} {' or '.join(map(str, meanings))}".strip()
+    return f"{meaning} (of the {_LAYERS.get(parts['layer'], parts['layer'])})" if parts["layer"] else meaning
+
+
+def _ud_value(value: str, values: dict[str, str]) -> str | None:
+    """Some treebanks join values, as in `CauPass`."""
+    parts = [value] if value in values else re.findall(r"[A-Z][^A-Z]*|[^A-Z]+", value)
+    return " and ".join(values[part] for part in parts) if parts and all(part in values for part in parts) else None
+
+
+def _unimorph(code: str) -> str:
+    if code in _UNIMORPH:
+        return _UNIMORPH[code]
+    if numbered := _NUMBERED.fullmatch(code):
+        return f"{_NUMBERED_TITLES[numbered[1]]} {numbered[2]}"
+    if not (parts := _AGREEMENT.fullmatch(code)) or (parts["role"] and parts["role"] not in _ARGUMENTS):
+        return code
+    details = filter(None, [_UNIMORPH.get(parts["person"]), _LETTERS.get(parts["number"]), _LETTERS.get(parts["more"])])
+    who = f"{_ARGUMENTS[parts['role']]} argument" if parts["role"] else "possessor"
+    return f"{who}: {' '.join(details)}" if any(parts.groups()[1:]) else "possessive"

@@ -29,6 +29,10 @@ def column_of(label: str) -> int:
     return _COLUMN_BY_PREFIX.get(label[:5], FEATS)
 
 
+def parts_of_speech_first(labels: Iterable[str]) -> list[str]:
+    return sorted(labels, key=lambda label: label not in UNIMORPH_PARTS_OF_SPEECH and column_of(label) != UPOS)
+
+
 class Tags(NamedTuple):
     """A bundle as users see it. `feats` is the text of the FEATS column."""
 
@@ -114,12 +118,12 @@ def recognise(sentences: Iterable[Sentence], path: object, expected: Scheme | No
                 continue
             seen.add(row[FEATS])
             found = found or scheme_of_feats(row[FEATS])
-            if cause := _fault(row[FEATS], found):
+            if cause := fault_in_feats(row[FEATS], found):
                 raise InputError(f"{path}:{sentence.line_of(row)}: {cause}")
     return found or (UD if has_part_of_speech else None)
 
 
-def _fault(feats: str, scheme: Scheme) -> str | None:
+def fault_in_feats(feats: str, scheme: Scheme) -> str | None:
     if feats.startswith('"') and feats.endswith('"'):
         return f"FEATS {feats} is in quotation marks, as a spreadsheet adds. Save the file without quoting."
     if any(scheme_of_feats(feature) is not scheme for feature in scheme.features(feats)):

@@ -1,11 +1,13 @@
 """Where the errors are: by kind of word, by feature, and the commonest confusions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from morph_allen.corpus.sentence import BLANK, FEATS, FORM, ID, LEMMA, UPOS, Row
+from more_itertools import split_at
+
+from morph_allen.corpus.sentence import FEATS, FORM, ID, LEMMA, UPOS, Row
 from morph_allen.morphology.forms import normalised
 from morph_allen.morphology.schemes import UD, Scheme
 from morph_allen.scoring.alignment import Stretch
@@ -15,6 +17,7 @@ KINDS = SEEN, AMBIGUOUS, UNSEEN = ("seen, with one bundle", "seen, ambiguous", "
 
 _EXAMPLES = 2
 _CONTEXT = 4
+_SENTENCE_ENDS = {True: "the sentence ends", False: "the sentence goes on"}
 
 
 class InContext(NamedTuple):
@@ -39,7 +42,8 @@ class Breakdown:
         self.kinds: dict[str, Counter[str]] = {kind: Counter() for kind in (*KINDS, "all")}
         # Each holds how often the feature is in the `gold`, is `predicted`, and is `right`.
         self.features: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self.bundle_confusions: defaultdict[tuple[str, str], Confusion] = defaultdict(Confusion)
+        self.bundle_confusions: defaultdict[tuple[frozenset[str], frozenset[str]], Confusion] = defaultdict(Confusion)
+        self.splitting_confusions: defaultdict[tuple[str, str], Confusion] = defaultdict(Confusion)
         self.lemma_confusions: defaultdict[tuple[str, str], Confusion] = defaultdict(Confusion)
 
     def add(self, stretch: Stretch) -> None:
@@ -59,10 +63,11 @@ class Breakdown:
                 for feature in features:
                     self.features[feature][name] += 1
             if wanted != given:
-                differences = (" ".join(sorted(only)) or BLANK for only in (wanted - given, given - wanted))
-                _note(self.bundle_confusions[next(differences), next(differences)], forms, position)
+                _note(self.bundle_confusions[wanted - given, given - wanted], forms, position)
             if not lemma_is_right:
                 _note(self.lemma_confusions[expected[LEMMA], found[LEMMA]], forms, position)
+        for position, confusion in _splitting_errors(stretch, positions):
+            _note(self.splitting_confusions[confusion], forms, position)
 
     def _features(self, row: Row) -> frozenset[str]:
         return scored_features(row[UPOS], row[FEATS], self._scheme)
@@ -77,4 +82,23 @@ def _note(confusion: Confusion, forms: list[str], position: int) -> None:
     confusion.count += 1
     if len(confusion.examples) < _EXAMPLES:
         before, after = forms[max(0, position - _CONTEXT) : position], forms[position + 1 : position + 1 + _CONTEXT]
-        confusion.examples.append(InContext(" ".join(before), forms[position], " ".join(after)))
+        if (example := InContext(" ".join(before), forms[position], " ".join(after))) not in confusion.examples:
+            confusion.examples.append(example)
+
+
+def _splitting_errors(stretch: Stretch, positions: Mapping[int, int]) -> Iterator[tuple[int, tuple[str, str]]]:
+    """Each place at which the two sides differ, with how each has split the text there."""
+    gold, found = ([row for sentence in side for row in sentence.words] for side in (stretch.gold, stretch.predicted))
+    if len(stretch.gold) == len(stretch.predicted) == 1 and len(gold) == len(found) and len(stretch.pairs) >= len(gold):
+        return
+    lasts = {id(sentence.words[-1]) for sentence in (*stretch.gold, *stretch.predicted) if sentence.words}
+    for pair in stretch.pairs:
+        wanted, given = (id(row) in lasts for row in pair)
+        if wanted != given:
+            yield positions[id(pair[0])], (_SENTENCE_ENDS[wanted], _SENTENCE_ENDS[given])
+    matched = {id(row) for pair in stretch.pairs for row in pair}
+    gaps = (split_at(side, lambda row: id(row) in matched) for side in (gold, found))
+    for in_gold, in_found in zip(*gaps, strict=True):
+        if in_gold:
+            wanted_words, given_words = (" · ".join(row[FORM] for row in side) for side in (in_gold, in_found))
+            yield positions[id(in_gold[0])], (wanted_words, given_words)

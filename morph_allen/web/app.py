@@ -1,4 +1,4 @@
-"""The JSON API and the demo page."""
+"""The JSON API and the page."""
 
 import asyncio
 import json
@@ -18,42 +18,48 @@ from starlette.requests import ClientDisconnect
 
 from morph_allen.analysis.analyzer import Analyzer
 from morph_allen.analysis.annotation import annotate
-from morph_allen.analysis.requests import Request, sentence_json
+from morph_allen.analysis.requests import Request
 from morph_allen.corpus import limits
 from morph_allen.corpus.sentence import Sentence
 from morph_allen.errors import InputError
-from morph_allen.morphology.glossary import spelt_out
-from morph_allen.web.attention import attention_maps
+from morph_allen.web.workbench import TOO_LONG, Workbench
 
 MOST_WAITING = 64
 
 SECONDS_FOR_REQUEST = 30
 _NO_TELEMETRY: Any = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
-_DEMO_WORDS = 2000
+_TOO_LARGE = f"the request is larger than the limit of {limits.REQUEST_BYTES:,} bytes."
+# Room for the page's words, however long their lines of CoNLL-U are.
+_PAGE_BYTES = 4_000_000
 _HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:", "X-Content-Type-Options": "nosniff"}
 
+_Work = Callable[[Any], dict[str, Any]]
 
-def create_app(analyzer: Analyzer, allowed_hosts: list[str] | None = None) -> FastAPI:
+
+def create_app(analyzer: Analyzer, allowed_hosts: list[str] | None = None, example: str | None = None) -> FastAPI:
     """`allowed_hosts` keeps other sites' pages from reaching a local server under a name of their own."""
-    mimetypes.add_type(
-        "text/javascript", ".js"
-    )  # Windows may have another type on record, which browsers refuse to run.
+    # Windows may have another type on record, which browsers refuse to run.
+    mimetypes.add_type("text/javascript", ".js")
     # FastAPI's documentation pages load their scripts from a CDN.
     app = FastAPI(title="morph-allen", docs_url=None, redoc_url=None, telemetry=_NO_TELEMETRY)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=allowed_hosts)
-    queue = _Queue()
+    queue, workbench = _Queue(), Workbench(analyzer, example)
 
     @app.post("/analyze")
     @app.post("/predict")
     async def analyze(request: HttpRequest) -> Response:
         """Takes `{"sentence": "..."}` or `{"tokens": [...]}`, and answers as `allennlp predict` does."""
-        return await queue.serve(request, lambda asked: _analysed(analyzer, asked))
+        return await queue.serve(request, lambda asked: _analysed(analyzer, Request.of(asked)))
 
-    @app.post("/explain")
-    async def explain(request: HttpRequest) -> Response:
-        """The same analyses by sentence, with attention maps and a glossary, for the demo page."""
-        return await queue.serve(request, lambda asked: _explained(analyzer, asked))
+    def for_page(work: _Work) -> Callable[[HttpRequest], Awaitable[Response]]:
+        async def endpoint(request: HttpRequest) -> Response:
+            return await queue.serve(request, work, _PAGE_BYTES, TOO_LONG)
 
+        return endpoint
+
+    for work in (workbench.explain, workbench.correct, workbench.export, workbench.attention):
+        app.post(f"/{work.__name__}", include_in_schema=False)(for_page(work))
+    app.get("/model", include_in_schema=False)(workbench.model)
     app.mount("/", _Page(directory=Path(__file__).with_name("static"), html=True))
     return app
 
@@ -72,9 +78,11 @@ class _Queue:
         self._worker = ThreadPoolExecutor(1)
         self._waiting = 0
 
-    async def serve(self, request: HttpRequest, work: Callable[[Request], dict[str, Any]]) -> Response:
+    async def serve(
+        self, request: HttpRequest, work: _Work, most_bytes: int = limits.REQUEST_BYTES, too_large: str = _TOO_LARGE
+    ) -> Response:
         # A request takes its place only once it has arrived whole, so that stalled uploads keep nobody waiting.
-        body = await _in_time(_body(request))
+        body = await _in_time(_body(request, most_bytes, too_large))
         if self._waiting >= MOST_WAITING:
             raise HTTPException(503, f"{MOST_WAITING} requests are already waiting. Try again.", {"Retry-After": "1"})
         self._waiting += 1
@@ -91,22 +99,22 @@ async def _in_time(body: Awaitable[bytes]) -> bytes:
         raise HTTPException(408, f"the request did not arrive whole within {SECONDS_FOR_REQUEST} seconds.") from None
 
 
-async def _body(request: HttpRequest) -> bytes:
+async def _body(request: HttpRequest, most_bytes: int, too_large: str) -> bytes:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > limits.REQUEST_BYTES:
-            raise HTTPException(413, f"the request is larger than the limit of {limits.REQUEST_BYTES:,} bytes.")
+        if len(body) > most_bytes:
+            raise HTTPException(413, too_large)
     return bytes(body)
 
 
-def _respond(body: bytes, work: Callable[[Request], dict[str, Any]]) -> Response:
+def _respond(body: bytes, work: _Work) -> Response:
     try:
         inputs = json.loads(body)
     except (ValueError, RecursionError) as error:
         raise HTTPException(400, f"the request is not JSON in UTF-8 ({error}).") from None
     try:
-        return JSONResponse(work(Request.of(inputs)))
+        return JSONResponse(work(inputs))
     except InputError as error:
         raise HTTPException(422, str(error)) from None
 
@@ -128,14 +136,3 @@ def _sentences_within_limit(analyzer: Analyzer, request: Request) -> list[Senten
 def _analysed(analyzer: Analyzer, request: Request) -> dict[str, Any]:
     analyses = annotate(analyzer, _sentences_within_limit(analyzer, request), top=request.top)
     return request.answer(list(chain.from_iterable(analyses)))
-
-
-def _explained(analyzer: Analyzer, request: Request) -> dict[str, Any]:
-    sentences = _sentences_within_limit(analyzer, request)
-    if sum(len(sentence.words) for sentence in sentences) > _DEMO_WORDS:
-        raise InputError(f"the demo shows up to {_DEMO_WORDS:,} words. For more, use /analyze or morph-allen annotate.")
-    analyses = annotate(analyzer, sentences, top=request.top)
-    return {
-        "sentences": [sentence_json(words) | {"attention": attention_maps(analyzer, words)} for words in analyses],
-        "glossary": {label: spelt_out(label) for label in analyzer.manifest.inventory.labels},
-    }

@@ -3,8 +3,9 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -15,7 +16,7 @@ from morph_allen.files.paths import as_text
 from morph_allen.files.writing import refuse_inputs, writing
 from morph_allen.morphology.forms import normalised
 from morph_allen.morphology.glossary import spelt_out
-from morph_allen.morphology.schemes import UD, Scheme
+from morph_allen.morphology.schemes import UD, Scheme, parts_of_speech_first
 from morph_allen.scoring.breakdown import Breakdown, Confusion
 from morph_allen.scoring.comparison import Comparison
 from morph_allen.scoring.metrics import TITLES, Scorer
@@ -44,7 +45,8 @@ def write_report(gold: str, predicted: str, out: str, train: str | None, model: 
         scores={TITLES[name]: score for name, score in scorer.scores().items()},
         kinds={kind: found for kind, found in breakdown.kinds.items() if found},
         features=sorted(breakdown.features.items(), key=lambda item: (-item[1]["gold"], item[0])),
-        spelt_out=lambda feature: spelt_out(f"UPOS={feature}" if scheme is UD and "=" not in feature else feature),
+        in_words=lambda features: _in_words(features, scheme),
+        splitting_confusions=_commonest(breakdown.splitting_confusions),
         bundle_confusions=_commonest(breakdown.bundle_confusions),
         lemma_confusions=_commonest(breakdown.lemma_confusions),
     )
@@ -53,7 +55,13 @@ def write_report(gold: str, predicted: str, out: str, train: str | None, model: 
     return scorer.scores()
 
 
-def _commonest(confusions: Mapping[tuple[str, str], Confusion]) -> list[tuple[tuple[str, str], Confusion]]:
+def _in_words(features: Iterable[str], scheme: Scheme) -> list[tuple[str, str]]:
+    """Each feature's plain words and its code, the part of speech first."""
+    labels = (f"UPOS={feature}" if scheme is UD and "=" not in feature else feature for feature in sorted(features))
+    return [(spelt_out(label), label.removeprefix("UPOS=")) for label in parts_of_speech_first(labels)]
+
+
+def _commonest(confusions: Mapping[Any, Confusion]) -> list[tuple[Any, Confusion]]:
     return sorted(confusions.items(), key=lambda item: -item[1].count)[:_CONFUSIONS_SHOWN]
 
 

@@ -45,7 +45,7 @@ class _Impatient(H11Protocol):
             self.transport.abort()
 
 
-def serve(analyzer: Analyzer, host: str, port: int) -> None:
+def serve(analyzer: Analyzer, host: str, port: int, example: str | None = None) -> None:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host.strip("[]"), port), family=family)
@@ -55,7 +55,8 @@ def serve(analyzer: Analyzer, host: str, port: int) -> None:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address, port, *_ = listener.getsockname()
     name = f"[{address}]" if family == socket.AF_INET6 else address
-    application = app.create_app(analyzer, ["localhost", name] if ipaddress.ip_address(address).is_loopback else None)
+    allowed_hosts = ["localhost", name] if ipaddress.ip_address(address).is_loopback else None
+    application = app.create_app(analyzer, allowed_hosts, example)
     print(f"Serving http://{name}:{port}/ (Ctrl-C stops it)", file=sys.stderr, flush=True)
     config = uvicorn.Config(application, http=_Impatient, log_level="warning", limit_concurrency=_MOST_CONNECTIONS)
     uvicorn.Server(config).run([listener])

@@ -1,9 +1,11 @@
+import gzip
+import re
 import unicodedata
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import CASES
+from support import CASES, shared
 
 from morph_allen import InputError
 from morph_allen.corpus import conllu
@@ -113,10 +115,27 @@ def test_a_bad_lexicon_line_is_named(tmp_path, line, message):
         read_user_lexicon(tmp_path / "own.tsv", UNIMORPH, {"N", "PL"})
 
 
-def test_features_are_spelt_out():
-    assert list(map(spelt_out, ["IN+ESS", "Mood=Ind", "UPOS=NOUN", "ODD"])) == [
-        "inside+essive",
-        "Mood: indicative",
-        "noun",
-        "ODD",
-    ]
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("IN+ESS", "inside+essive"),
+        ("{ACC/DAT}", "accusative or dative"),
+        ("PSS1S", "possessor: first person singular"),
+        ("UPOS=NOUN", "noun"),
+        ("Mood=Prs", "mood: persuasive"),
+        ("Number[psor]=Sing", "singular (of the possessor)"),
+        ("PronType=Int,Rel", "kind: interrogative or relative"),
+        ("Voice=CauPass", "voice: causative and passive"),
+        ("ODD", "ODD"),
+    ],
+)
+def test_features_are_spelt_out(code, words):
+    assert spelt_out(code) == words
+
+
+def test_no_universal_feature_of_the_shared_treebanks_lacks_words():
+    texts = (gzip.decompress(path.read_bytes()).decode() for path in shared("").rglob("*.conllu.gz"))
+    columns = {feats for text in texts for feats in set(re.findall(r"(?m)^[0-9]+(?:\t[^\t]*){4}\t([^\t]*)", text))}
+    features = {feature for feats in columns for feature in re.split("[|;]", feats)}
+    # HebBinyan is not universal, and UD defines no Definite=2.
+    assert {own for own in features if spelt_out(own) == own and "HebBinyan" not in own} <= {"_", "Definite=2"}

@@ -66,4 +66,4 @@ def test_scripts_are_served_as_scripts_whatever_the_system_says(analyzer):
     from morph_allen.web.app import create_app
 
     mimetypes.add_type("text/plain", ".js")
-    assert TestClient(create_app(analyzer)).get("/demo.js").headers["content-type"].startswith("text/javascript")
+    assert TestClient(create_app(analyzer)).get("/main.js").headers["content-type"].startswith("text/javascript")

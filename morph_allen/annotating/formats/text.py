@@ -9,9 +9,10 @@ from morph_allen.files.reading import Block, after_last_line, read_blocks, read_
 from morph_allen.splitting.passages import LONGEST_PASSAGE, Passage, passages
 from morph_allen.splitting.sentences import expanded, sentences_of
 
+_TITLES = {"conllu": "CoNLL-U", "xml": "XML"}
 _SIGNS_OF_FORMATS = {
-    ("CoNLL-U", "conllu"): re.compile(r"\s*(?:#.*\s+)*1(?:-[0-9]+)?(?:\t[^\t\n]+){9}\t*$", re.MULTILINE),
-    ("XML", "xml"): re.compile(
+    "conllu": re.compile(r"\s*(?:#.*\s+)*1(?:-[0-9]+)?(?:\t[^\t\n]+){9}\t*$", re.MULTILINE),
+    "xml": re.compile(
         r"\s*(?:<\?xml\s|<!DOCTYPE\s|<TEI\b|<([A-Za-z][\w:.-]*)(?:\s[^<>]*)?>(?:\s*<[A-Za-z]|[^\0]*</\1>))"
     ),
 }
@@ -43,10 +44,14 @@ class TokensReader(Reader):
         return Parsed(expanded(tokens.parse(content, name), self._splitter()))
 
 
+def markup_in(text: str) -> str | None:
+    """The format that a text's start shows, unless it is plain."""
+    return next((name for name, sign in _SIGNS_OF_FORMATS.items() if sign.match(text)), None)
+
+
 def _plain(blocks: Iterable[Block]) -> Iterator[Block]:
     """Refuses a file whose markup would be analysed as words."""
     for block in blocks:
-        for (title, option), sign in _SIGNS_OF_FORMATS.items():
-            if not block.offset and sign.match(block.text):
-                raise block.error(1, f"this is {title}, not plain text. Use --input {option}.")
+        if not block.offset and (name := markup_in(block.text)):
+            raise block.error(1, f"this is {_TITLES[name]}, not plain text. Use --input {name}.")
         yield block
