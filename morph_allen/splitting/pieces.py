@@ -26,7 +26,7 @@ UNSPACED_SCRIPTS = (
 _LETTER = rf"[\p{{L}}--[{UNSPACED_SCRIPTS}\p{{GCB=Prepend}}\p{{ExtPict}}{APOSTROPHES}]]"
 _ATTACHED = r"[\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=ZWJ}]"
 _INVISIBLE = rf"[\p{{Default_Ignorable_Code_Point}}--{_ATTACHED}]"
-_RUN = rf"{_LETTER}[{_LETTER}{_ATTACHED}{_INVISIBLE}]*+|\d[\d{_ATTACHED}]*+|\.{{3,}}+{_ATTACHED}*+|--++{_ATTACHED}*+"
+_RUN = rf"{_LETTER}[{_LETTER}{_ATTACHED}{_INVISIBLE}]*+|\d[\d{_ATTACHED}]*+|(?:\.{{3,}}+|[-‐‑]{{2,}}+){_ATTACHED}*+"
 _PIECE = rf"{_INVISIBLE}*+(?:{_RUN}|(?![{_SPACE}])\X){_INVISIBLE}*+|{_INVISIBLE}++"
 _PLAIN, _WITH_ADDRESSES = (
     regex.compile(f"({pattern})", regex.V1) for pattern in (_PIECE, f"{ADDRESS.pattern}|{_PIECE}")

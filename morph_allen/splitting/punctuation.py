@@ -8,6 +8,7 @@ from morph_allen.splitting.pieces import Kind, Pieces, following, preceding
 
 _FOOTNOTE = regex.compile(r"(?<=\S)(?:\[\d{1,3}\])++|(?<=[\p{Terminal_Punctuation}\p{Pf}\"])[¹²³⁰⁴-⁹†‡]++")
 _SIGN_OF_FOOTNOTE = regex.compile(r"[\[¹²³⁰⁴-⁹†‡]")
+_CAPITALS_FOR_A_SMALL_LETTER = 4
 
 
 def is_aside(text: str, pieces: Pieces) -> np.ndarray:
@@ -45,7 +46,15 @@ def cannot_end_sentence(pieces: Pieces, lengths: np.ndarray) -> np.ndarray:
     """`lengths` are those of the segments: the stretches between the sentence ends that the layout forces."""
     opens, closes = openers_and_closers(pieces)
     is_needed_by_next = ~pieces.is_spaced & following(closes | pieces.are(Kind.STOP | Kind.COMMA))
-    # In "“Where?” he asked", the small letter says that the sentence goes on, unless the writer uses no capitals.
+    # In "“Where?” he asked", the small letter says that the sentence goes on.
     goes_on = (closes | pieces.are(Kind.ELLIPSIS)) & following(pieces.are(Kind.LOWER))
-    has_capitals = np.logical_or.reduceat(pieces.are(Kind.UPPER), lengths.cumsum() - lengths)
-    return opens | is_needed_by_next | (goes_on & np.repeat(has_capitals, lengths))
+    return opens | is_needed_by_next | (goes_on & np.repeat(_capitalises_sentences(pieces, lengths), lengths))
+
+
+def _capitalises_sentences(pieces: Pieces, lengths: np.ndarray) -> np.ndarray:
+    """For each segment, whether it has capitals, and seldom a small letter after a stop."""
+    is_upper, firsts = pieces.are(Kind.UPPER), lengths.cumsum() - lengths
+    is_start = preceding(pieces.are(Kind.STOP) & ~pieces.are(Kind.ELLIPSIS) & pieces.is_spaced, True)
+    is_start[firsts] = True
+    votes = is_start * (is_upper.astype(np.int64) - _CAPITALS_FOR_A_SMALL_LETTER * pieces.are(Kind.LOWER))
+    return np.logical_or.reduceat(is_upper, firsts) & (np.add.reduceat(votes, firsts) >= 0)
