@@ -1,6 +1,6 @@
 """Trains and runs the peers, UDPipe 1 and spaCy, on a UniMorph or UD treebank.
 
-    python benchmarks/peers.py train udpipe|spacy TRAIN DEV MODEL
+    python benchmarks/peers.py train udpipe|spacy TRAIN DEV MODEL [TOKENIZER [TAGGER]]
     python benchmarks/peers.py annotate udpipe|spacy MODEL INPUT OUTPUT
 
 Each peer is imported only where it runs, so that a fresh process pays for that peer alone.
@@ -28,7 +28,8 @@ def as_peers_want(path: str) -> list:
     return sentences
 
 
-def train_udpipe(train: str, dev: str, model: str) -> None:
+def train_udpipe(train: str, dev: str, model: str, tokenizer: str = "none", tagger: str = "") -> None:
+    """`tokenizer` and `tagger` are UDPipe's own options. "" gives its defaults, and "none" leaves the part out."""
     from ufal import udpipe
 
     from morph_allen.corpus import conllu
@@ -42,7 +43,7 @@ def train_udpipe(train: str, dev: str, model: str) -> None:
         return sentences
 
     error = udpipe.ProcessingError()
-    trained = udpipe.Trainer.train("morphodita_parsito", load(train), load(dev), "none", "", "none", error)
+    trained = udpipe.Trainer.train("morphodita_parsito", load(train), load(dev), tokenizer, tagger, "none", error)
     if error.occurred():
         sys.exit(error.message)
     with open(model, "wb") as file:
@@ -53,7 +54,13 @@ def annotate_udpipe(model: str, source: str, target: str) -> None:
     from ufal import udpipe
 
     loaded = udpipe.Model.load(model)
-    pipeline = udpipe.Pipeline(loaded, "conllu", udpipe.Pipeline.DEFAULT, udpipe.Pipeline.NONE, "conllu")
+    pipeline = udpipe.Pipeline(
+        loaded,
+        "tokenize" if source.endswith(".txt") else "conllu",
+        udpipe.Pipeline.DEFAULT,
+        udpipe.Pipeline.NONE,
+        "conllu",
+    )
     with open(source, encoding="utf-8") as file, open(target, "w", encoding="utf-8") as out:
         out.write(pipeline.process(file.read()))
 

@@ -20,11 +20,12 @@ _LEAST_SHARE_OF_SCRIPT = 0.01
 class _Change(Enum):
     KEEPS_STEM = auto()
     CHANGES_START = auto()
+    CHANGES_SECOND_LETTER = auto()
     REPLACES_STEM = auto()
 
 
 # The share of rare words that must show a change for it to be a rule.
-_LEAST_SHARES = {_Change.CHANGES_START: 0.01, _Change.REPLACES_STEM: 0.03}
+_LEAST_SHARES = {_Change.CHANGES_START: 0.01, _Change.CHANGES_SECOND_LETTER: 0.01, _Change.REPLACES_STEM: 0.03}
 
 
 class Grounds:
@@ -48,6 +49,8 @@ class Grounds:
         if len(lemma) <= len(form) and lemma[:3].lower() == form[:3].lower():  # Nearly all do.
             return True
         change = _change(form, lemma)
+        if change is _Change.CHANGES_SECOND_LETTER and lemma in self._lexicon.known_lemmas:  # "sang" and "sing"
+            return True
         return change is _Change.KEEPS_STEM or lemma in self._lexicon.all_lemmas(form) or change in self._usual_changes
 
     @cached_property
@@ -97,4 +100,6 @@ def _change(form: str, lemma: str) -> _Change:
     form, lemma = (unicodedata.normalize("NFD", text.replace("ı", "i").lower()) for text in (form, lemma))
     if 2 * LCSseq.similarity(form, lemma) < min(len(form), len(lemma)):
         return _Change.REPLACES_STEM
-    return _Change.KEEPS_STEM if form[0] == lemma[0] else _Change.CHANGES_START
+    if form[0] != lemma[0]:
+        return _Change.CHANGES_START
+    return _Change.KEEPS_STEM if lemma[:2] in form[:2] or len(form) < 4 else _Change.CHANGES_SECOND_LETTER

@@ -1,5 +1,6 @@
 """Sentences whose case says nothing: all in capitals, all in small letters, or with every word capitalised."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from functools import cached_property, lru_cache
@@ -9,6 +10,7 @@ from morph_allen.morphology.lexicon import Lexicon
 from morph_allen.morphology.schemes import Bundle
 
 _LONGEST_ACRONYM = 5
+_NAME_PART = re.compile(r"[^-. ]+")
 
 
 class Recaser:
@@ -55,7 +57,7 @@ class Recaser:
         if names := [own for own in spellings if not own.islower()]:
             return names[0]
         is_acronym = form.isupper() and len(form) < _LONGEST_ACRONYM - 1
-        return form if is_acronym else self._casing.apply(TITLE, form)
+        return form if is_acronym else _NAME_PART.sub(lambda part: self._casing.apply(TITLE, part[0]), form)
 
     def _usual(self, form: str) -> str:
         """The treebank's commonest spelling of the word, or else the form itself."""
