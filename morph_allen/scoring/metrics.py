@@ -1,5 +1,6 @@
 """The shared task's four metrics, and CoNLL 2018's for UD. Training, `evaluate` and `score` all use this."""
 
+import copy
 import sys
 import unicodedata
 from collections import Counter
@@ -95,6 +96,17 @@ class Scorer:
             else:
                 self._wrong_lemmas += 1
                 self._distance += Levenshtein.distance(gold[LEMMA], found[LEMMA])
+
+    def without(self, part: "Scorer") -> "Scorer":
+        """As if the stretches that `part` was given had not been added here."""
+        rest = copy.copy(self)
+        for name, value in vars(part).items():
+            if isinstance(value, Counter):
+                setattr(rest, name, counts := getattr(self, name).copy())
+                counts.subtract(value)
+            elif type(value) is int:
+                setattr(rest, name, getattr(self, name) - value)
+        return rest
 
     def scores(self) -> dict[str, float]:
         return self._lemma_scores() | self._tag_scores() | self._splitting_scores()
