@@ -15,7 +15,17 @@ from morph_allen.modules.pretrained_files.kinds import kind_of
 _PACKAGE = Path(__file__).parent
 # Installed, the recipes are inside the package. In a checkout they are beside it.
 FOLDER = next(path for path in (_PACKAGE / "training_config", _PACKAGE.parent / "training_config") if path.is_dir())
-VARIABLES = ("TRAIN_PATH", "DEV_PATH", "DONOR_PATHS", "EMBEDDINGS_PATH", "LEMMATIZER_PATH", "TRANSFORMER")
+VARIABLES = (
+    "TRAIN_PATH",
+    "DEV_PATH",
+    "DONOR_PATHS",
+    "EMBEDDINGS_PATH",
+    "LEMMATIZER_PATH",
+    "TRANSFORMER",
+    "DICTIONARY_PATHS",
+    "TEXT_PATHS",
+    "TEACHER_PATH",
+)
 
 
 def by_name() -> dict[str, Path]:

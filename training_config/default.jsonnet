@@ -5,6 +5,7 @@ local variables = import 'lib/variables.libsonnet';
   width:: 96,
   lemma_optimizer:: { lr_scale: 0.5, weight_decay: 0.3 },
 
+  dictionary_paths: variables.dictionaries,
   stages+: { splitter: import 'lib/splitter.libsonnet' },
   model+: {
     encoder: {
@@ -15,7 +16,7 @@ local variables = import 'lib/variables.libsonnet';
         [if variables.embeddings != [] then 'external']: { type: 'external', paths: variables.embeddings },
       },
       forgetting: { alpha: 1.0, word_alpha: 1.8, exponent: 0.6 },
-      dataset_embedder: if $.donor_data_paths != [] then { embedding_dim: $.width },
+      dataset_embedder: if $.donor_data_paths + $.dictionary_paths != [] then { embedding_dim: $.width },
       clue_embedder: { embedding_dim: $.width },
       width: $.width,
       context: { type: 'residual_bilstm', hidden_size: $.width / 2, num_layers: 1, dropout: 0.3 },

@@ -3,7 +3,7 @@
 import argparse
 import csv
 
-from morph_allen.commands.options import add_device
+from morph_allen.commands.options import add_device, positive
 from morph_allen.errors import stop_cleanly_on_signals
 from morph_allen.experiments.checking import Doubt, doubts_in
 from morph_allen.files.paths import STANDARD_STREAM
@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("treebank", metavar="TREEBANK", help="CoNLL-U, or a table of form, lemma and tag")
     add("-o", "--out", default=STANDARD_STREAM, metavar="TSV")
     add("--recipe", default="default", metavar="NAME|FILE")
+    add("--epochs", type=positive, metavar="N")
     add("--seed", type=int, metavar="N")
     add_device(parser)
 
@@ -24,6 +25,6 @@ def run(args: argparse.Namespace) -> None:
     stop_cleanly_on_signals()
     refuse_inputs([args.out], [args.treebank])
     with writing(args.out) as file:
-        doubts = doubts_in(args.treebank, recipe=args.recipe, seed=args.seed, device=args.device)
+        doubts = doubts_in(args.treebank, recipe=args.recipe, epochs=args.epochs, seed=args.seed, device=args.device)
         rows = ([line, f"{score:.1f}", *map(inert, cells)] for line, score, *cells in doubts)
         csv.writer(file, delimiter="\t", lineterminator="\n").writerows([Doubt._fields, *rows])

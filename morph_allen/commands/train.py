@@ -22,6 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DONOR",
         help="a related treebank to learn from too",
     )
+    add("--dictionary", action="append", default=[], metavar="TSV", help="forms with their lemmas, and perhaps tags")
+    add("--text", action="extend", nargs="+", default=[], metavar="FILE", help="plain text, for the distilled recipe")
+    add("--teacher", metavar="MODEL", help="the model that labels that text; by default, accurate is trained for it")
     add("--epochs", type=positive, metavar="N", help="train for at most this many epochs")
     add("--seed", type=int, metavar="N")
     add("--embeddings", action="append", default=[], metavar="PATH", help="ELMo, Polyglot, fastText or word2vec")

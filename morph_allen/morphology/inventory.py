@@ -81,10 +81,13 @@ class Inventory:
         prefixes = _affixes(words, [slice(length) for length in AFFIX_LENGTHS])
         suffixes = _affixes(words, [slice(-length, None) for length in AFFIX_LENGTHS])
         words = Counter({word: count for word, count in words.items() if is_known(word)})
-        lemmas = _ranked(lemma for example in examples for lemma in example.lemmas)
+        spelt = _ranked(lemma for example in examples for lemma in example.lemmas)
+        attested = (example for treebank in treebanks if not treebank.is_guessed for example in treebank.examples)
+        lemmas = _ranked(lemma for example in attested for lemma in example.lemmas)
         untrained_lemmas = _ranked(lemma for example in untrained for lemma in example.lemmas)
         bundles = _ranked(bundle for example in examples for bundle in example.bundles) or [EMPTY_BUNDLE]
-        labels = [_labels_in(treebank) for treebank in treebanks]
+        # A dictionary has no whole bundles, and speaks of the target's.
+        labels = [_labels_in(treebank) or _labels_in(treebanks[0]) for treebank in treebanks]
         spellings = [casing.apply(case, form) for form in dict.fromkeys(forms) for case in CASINGS]
         pairs = dict.fromkeys(pair for e in examples for pair in zip(e.tokens or e.forms, e.lemmas, strict=True))
         has_lemmas = any(lemma not in (None, BLANK) for example in treebanks[0].examples for lemma in example.lemmas)
@@ -96,7 +99,7 @@ class Inventory:
             decomposed=treebanks[0].decomposed,
             alphabet=treebanks[0].alphabet,
             lemmas_of_marks=_lemmas_of_marks(treebanks[0]),
-            characters=_ranked("".join(spellings + lemmas)),
+            characters=_ranked("".join(spellings + spelt)),
             prefixes=list(prefixes),
             prefix_counts=list(prefixes.values()),
             suffixes=list(suffixes),

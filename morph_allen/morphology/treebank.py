@@ -55,7 +55,7 @@ def treebank_name(path: PathLike) -> str:
 class Treebank:
     """`decomposed` says that the file is mostly in NFD. Its examples are in NFC all the same.
 
-    If their forms are folded, `alphabet` says to what.
+    If their forms are folded, `alphabet` says to what. `is_guessed` says that a model made the annotation.
     """
 
     name: str
@@ -64,6 +64,7 @@ class Treebank:
     examples: list[Example]
     decomposed: bool
     alphabet: str = ""
+    is_guessed: bool = False
 
     @classmethod
     def of(

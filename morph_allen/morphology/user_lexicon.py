@@ -8,9 +8,10 @@ from morph_allen.files.reading import read_lines
 from morph_allen.morphology.forms import normalised
 from morph_allen.morphology.givens import Given
 from morph_allen.morphology.patterns import TagPattern
-from morph_allen.morphology.schemes import Scheme
+from morph_allen.morphology.schemes import UNIMORPH, UNIMORPH_PARTS_OF_SPEECH, Scheme
 
 _COLUMNS = ["form", "bundle", "lemma"]
+_UNIMORPH_COLUMNS = ["lemma", "form", "bundle"]
 _ANY_BUNDLE = "*"
 
 
@@ -19,25 +20,35 @@ def read_user_lexicon(path: PathLike, scheme: Scheme, labels: Collection[str]) -
     lexicon: dict[str, list[Given]] = {}
     header = None
     for number, line in read_lines(path):
-        cells = normalised(map(_unquoted, line.split("\t")))
+        cells = normalised(map(unquoted, line.split("\t")))
         if line.startswith("#") and len(cells) == 1:
             continue
         if not lexicon and set(_COLUMNS) <= {cell.lower() for cell in cells}:
             header = [cell.lower() for cell in cells]
             continue
+        if not lexicon and not header and len(cells) == 3 and _is_unimorph(cells[2]) and not _is_unimorph(cells[1]):
+            header = _UNIMORPH_COLUMNS
         named = dict(zip(header or _COLUMNS, cells, strict=False))
         try:
             if not all(map(named.get, _COLUMNS)) or (len(cells) > 3 and not header):
                 hint = " Columns need tabs between them." if len(cells) == 1 else ""
                 found = len(list(filter(None, cells)))
                 raise InputError(f"expected 3 tab-separated columns (form, bundle, lemma), found {found}.{hint}")
+            if header is _UNIMORPH_COLUMNS:
+                # A published table has features that this treebank never uses.
+                known = (feature for feature in UNIMORPH.features(named["bundle"]) if feature in labels)
+                named["bundle"] = ";".join(known) or _ANY_BUNDLE
             lexicon.setdefault(named["form"], []).append(_entry(named["bundle"], named["lemma"], scheme, labels))
         except InputError as error:
             raise InputError(f"{path}:{number}: {error}") from None
     return lexicon
 
 
-def _unquoted(cell: str) -> str:
+def _is_unimorph(cell: str) -> bool:
+    return ";" in cell and not UNIMORPH_PARTS_OF_SPEECH.isdisjoint(cell.split(";"))
+
+
+def unquoted(cell: str) -> str:
     """Undoes a spreadsheet's quoting. The csv module would also take a lone quotation mark, a real form, for one."""
     cell = cell.strip(" ")
     return cell[1:-1].replace('""', '"') if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell

@@ -29,6 +29,7 @@ class Sources(FromParams):
     """The top-level keys of a config that say what is read.
 
     `max_words` caps each treebank. `language` chooses the rules for raw text, in a model with no splitter.
+    `text_paths` are labelled by the model at `teacher_path`, or by the stage `teacher`, up to `max_text_words`.
     `data_checksums` is filled in by `allennlp train`, for the record.
     """
 
@@ -36,6 +37,10 @@ class Sources(FromParams):
     train_data_path: str
     validation_data_path: str | None = None
     donor_data_paths: list[str] | None = None
+    dictionary_paths: list[str] | None = None
+    text_paths: list[str] | None = None
+    teacher_path: str | None = None
+    max_text_words: int = 300_000
     max_words: int | None = None
     max_donor_words: int | None = None
     underscore_is_lemma: bool = False
@@ -108,7 +113,9 @@ class TrainingData:
         return Inventory.of([target, *donors], self.scheme, self.held_out, is_known)
 
     def lexicons(self, inventory: Inventory, with_held_out: bool) -> list[Lexicon]:
-        examples = self.examples + self.held_out if with_held_out else self.examples
+        """A teacher's guesses are no part of any."""
+        examples = [example for treebank in self.treebanks if not treebank.is_guessed for example in treebank.examples]
+        examples += self.held_out if with_held_out else []
         return [Lexicon.of(inventory, examples, index) for index in range(len(self.treebanks))]
 
     def announce(self, trains_on_held_out: bool) -> None:

@@ -13,13 +13,21 @@ from allennlp.common.plugins import import_plugins
 from allennlp.common.util import import_module_and_submodules
 
 from morph_allen.analysis.analyzer import Analyzer
+from morph_allen.archive import members
 from morph_allen.devices import CPU, CUDA, usable_gpus
 from morph_allen.errors import InputError
 from morph_allen.files.paths import PathLike, as_text
 from morph_allen.loading import load
 from morph_allen.training.config_errors import config_errors_located
 
-_OPTIONS = {"--with": "DONOR_PATHS", "--embeddings": "EMBEDDINGS_PATH", "--transformer": "TRANSFORMER"}
+_OPTIONS = {
+    "--with": "DONOR_PATHS",
+    "--embeddings": "EMBEDDINGS_PATH",
+    "--transformer": "TRANSFORMER",
+    "--dictionary": "DICTIONARY_PATHS",
+    "--text": "TEXT_PATHS",
+    "--teacher": "TEACHER_PATH",
+}
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,9 @@ class Job:
     force: bool = False
     device: str | None = None
     include_package: Sequence[str] = ()
+    dictionary: Sequence[PathLike] = ()
+    text: Sequence[PathLike] = ()
+    teacher: PathLike | None = None
 
     def run(self) -> None:
         import_plugins()
@@ -83,15 +94,21 @@ class Job:
         return [option for option in options if given[_OPTIONS[option]].split("\n")[0] not in values]
 
     def _variables(self) -> dict[str, str]:
-        for path in filter(None, [self.train, self.dev, *_several(self.donors), *_several(self.embeddings)]):
+        lists = {
+            "DONOR_PATHS": self.donors,
+            "EMBEDDINGS_PATH": self.embeddings,
+            "DICTIONARY_PATHS": self.dictionary,
+            "TEXT_PATHS": self.text,
+        }
+        for path in filter(None, [self.train, self.dev, *(path for own in lists.values() for path in _several(own))]):
             os.stat(path)
             if as_text(str(path)) != str(path):
                 raise InputError(f"{as_text(str(path))}: a config can only name a path that is in UTF-8. Rename it.")
         return {
             "TRAIN_PATH": str(self.train),
             "DEV_PATH": str(self.dev or ""),
-            "DONOR_PATHS": "".join(f"{path}\n" for path in _several(self.donors)),
-            "EMBEDDINGS_PATH": "".join(f"{path}\n" for path in _several(self.embeddings)),
+            **{name: "".join(f"{path}\n" for path in _several(own)) for name, own in lists.items()},
+            "TEACHER_PATH": str(members.locate(self.teacher)) if self.teacher else "",
             "TRANSFORMER": str(self.transformer or ""),
             "NUM_GPUS": os.environ.get("NUM_GPUS", str(self._gpus())) if self._gpus() else "0",
         }
@@ -135,7 +152,7 @@ def train(train: PathLike, out: PathLike, **options: Any) -> Analyzer:
     """Trains a model in the folder `out`, and opens it. The options are those of `morph-allen train`.
 
     They are `dev`, `recipe`, `donors`, `embeddings`, `transformer`, `language`, `epochs`, `seed`, `overrides`,
-    `processes`, `device`, `force` and `include_package`.
+    `dictionary`, `text`, `teacher`, `processes`, `device`, `force` and `include_package`.
     """
     job = Job(train, out, **options)
     job.run()

@@ -29,6 +29,7 @@ from morph_allen.scoring.metrics import Scorer
 from morph_allen.splitting.spacing import running_text_of
 from morph_allen.training.confidence_fitting import LastValidation, fitted_calibration
 from morph_allen.training.data import Sources, TrainingData, folds
+from morph_allen.training.further_data import with_further_data
 from morph_allen.training.loaders import Loaders
 from morph_allen.training.progress import Progress
 from morph_allen.training.trainer import BEST_WEIGHTS_NAME, save_whole
@@ -66,6 +67,7 @@ class TreebankTraining(TrainModel):
 
         model_config, trainer_config, vocabulary_config = part("model"), part("trainer"), part("vocabulary", {})
         loader_configs = part("data_loader"), part("validation_data_loader", {"type": "evaluation"})
+        self._folder = serialization_dir
         self._stages = [name for name, stage in part("stages", {}).items() if stage]
         self._sources = Sources.popped_from(params)
         self._settings = settings = RunSettings.from_params(params)
@@ -129,7 +131,7 @@ class TreebankTraining(TrainModel):
 
     def _read(self, fold: bool) -> TrainingData:
         TextRules(self._language())  # A wrong code is to be refused before training.
-        return TrainingData.read(self._sources, fold)
+        return with_further_data(TrainingData.read(self._sources, fold), self._sources, self._folder)
 
     def _announce(self, trains_on_held_out: bool) -> None:
         self._data.announce(trains_on_held_out)

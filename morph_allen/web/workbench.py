@@ -9,8 +9,8 @@ from morph_allen.analysis.annotation import annotate
 from morph_allen.analysis.word import Word
 from morph_allen.annotating.formats import OUTPUTS, format_of, writer_named
 from morph_allen.annotating.formats.interface import Annotated, Options
-from morph_allen.annotating.formats.text import markup_in
 from morph_allen.corpus import conllu, limits
+from morph_allen.corpus.plain_text import markup_in
 from morph_allen.corpus.sentence import BLANK, FEATS, FORM, LEMMA, UPOS, XPOS, Row, Sentence
 from morph_allen.corpus.ud_catalogue import treebank_named
 from morph_allen.errors import InputError, unknown_name

@@ -7,7 +7,7 @@ from allennlp.commands.evaluate import evaluate_from_archive
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
 from embedding_files import VECTORS, write_polyglot, write_text_vectors, write_transformer
-from support import DEV, ENGLISH, TRAIN, head, shared, train
+from support import DEV, ENGLISH, TOY, TRAIN, head, shared, train
 
 import morph_allen
 import morph_allen.plugin
@@ -19,6 +19,7 @@ from morph_allen.network.onnx_network import OnnxNetwork
 @pytest.fixture(scope="module")
 def variables(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inputs")
+    (folder / "text.txt").write_text("Ben geldim. O gitti.")
     small = head(TRAIN, 6, folder / "small.conllu")
     embeddings = [
         write_polyglot(folder / "poly.pkl"),
@@ -31,6 +32,8 @@ def variables(tmp_path_factory):
         "DONOR_PATHS": head(ENGLISH, 3, folder / "donor.conllu"),
         "EMBEDDINGS_PATH": ",".join(embeddings),
         "LEMMATIZER_PATH": str(train(folder / "lemmatizer", small, recipe="cbnu_lemmatizer")),
+        "TEXT_PATHS": str(folder / "text.txt"),
+        "TEACHER_PATH": str(TOY),
         "TRANSFORMER": write_transformer(folder / "transformer"),
     }
 

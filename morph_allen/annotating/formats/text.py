@@ -1,21 +1,13 @@
 """Plain text: running, a sentence a line, or a sentence a line with spaces between its tokens."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from morph_allen.annotating.formats.interface import Parsed, Part, Reader
 from morph_allen.corpus import tokens
+from morph_allen.corpus.plain_text import MARKUP_TITLES, markup_in
 from morph_allen.files.reading import Block, after_last_line, read_blocks, read_chunks
 from morph_allen.splitting.passages import LONGEST_PASSAGE, Passage, passages
 from morph_allen.splitting.sentences import expanded, sentences_of
-
-_TITLES = {"conllu": "CoNLL-U", "xml": "XML"}
-_SIGNS_OF_FORMATS = {
-    "conllu": re.compile(r"\s*(?:#.*\s+)*1(?:-[0-9]+)?(?:\t[^\t\n]+){9}\t*$", re.MULTILINE),
-    "xml": re.compile(
-        r"\s*(?:<\?xml\s|<!DOCTYPE\s|<TEI\b|<([A-Za-z][\w:.-]*)(?:\s[^<>]*)?>(?:\s*<[A-Za-z]|[^\0]*</\1>))"
-    ),
-}
 
 
 class TextReader(Reader):
@@ -44,14 +36,9 @@ class TokensReader(Reader):
         return Parsed(expanded(tokens.parse(content, name), self._splitter()))
 
 
-def markup_in(text: str) -> str | None:
-    """The format that a text's start shows, unless it is plain."""
-    return next((name for name, sign in _SIGNS_OF_FORMATS.items() if sign.match(text)), None)
-
-
 def _plain(blocks: Iterable[Block]) -> Iterator[Block]:
     """Refuses a file whose markup would be analysed as words."""
     for block in blocks:
         if not block.offset and (name := markup_in(block.text)):
-            raise block.error(1, f"this is {_TITLES[name]}, not plain text. Use --input {name}.")
+            raise block.error(1, f"this is {MARKUP_TITLES[name]}, not plain text. Use --input {name}.")
         yield block
