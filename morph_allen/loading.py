@@ -32,12 +32,14 @@ def load(
     """
     origin = _Origin(members.locate(model), {"treebank": treebank, "threads": threads, "device": device})
     files = members.read_members(model, members.NEEDED_TO_ANNOTATE, needed=GRAPH_FOLDER)
-    if files is None or device not in (None, CPU):
+    with members.damage_reported(model, Exception):
+        stored = Manifest.parse(files[MANIFEST_NAME]) if files else None
+    if not (files and stored and stored.exported) or device not in (None, CPU):
         network, manifest, splitter_files = _on_torch(model, threads, device)
         return Analyzer(network, manifest, treebank, lexicon, origin, splitter_files)
     with members.damage_reported(model, Exception):
-        manifest = Manifest.parse(files[MANIFEST_NAME])
-        network = OnnxNetwork(members.inside(GRAPH_FOLDER, files), manifest.inventory, manifest.exported or {})
+        manifest = stored
+        network = OnnxNetwork(members.inside(GRAPH_FOLDER, files), manifest.inventory, stored.exported)
         Analyzer(network, manifest).analyze(["check"])
     return Analyzer(network, manifest, treebank, lexicon, origin, members.inside(SPLITTER_FOLDER, files))
 

@@ -1,21 +1,19 @@
 """The network as exported ONNX graphs, which start in a fraction of the time that torch takes."""
 
-import os
 from collections.abc import Mapping
 from itertools import chain
 
 import numpy as np
-import onnxruntime
 
 from morph_allen.morphology.alphabets import LEMMA_ALPHABETS, TAG_ALPHABETS
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.schemes import Bundle
 from morph_allen.network.arrays import each, objects
-from morph_allen.network.featuriser import Arrays, Featuriser, sentence_layout
+from morph_allen.network.featuriser import Featuriser, sentence_layout
+from morph_allen.network.graph import Graph
+from morph_allen.network.onnx_transformer import TRANSFORMER, OnnxTransformer
 from morph_allen.network.protocol import State
 from morph_allen.network.row_cache import RowCache
-
-OUTPUT_PREFIX = "out_"
 
 _CACHED_FORMS = 20_000
 _FORMS_A_CALL = 256
@@ -23,28 +21,6 @@ _FORMS_A_CALL = 256
 
 def graph_name(graph: str) -> str:
     return f"{graph}.onnx"
-
-
-class Graph:
-    """Runs on one thread. More cores are used through more processes, which share the Python work too."""
-
-    def __init__(self, data: bytes) -> None:
-        # The environment switches telemetry off, but too late for a program that imported ONNX Runtime before us.
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
-        options.log_severity_level = 4
-        # A graph may name files to take its weights from. This leaves it nowhere to find them.
-        options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
-        self._session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"], enable_fallback=0)
-        self._inputs = [node.name for node in self._session.get_inputs()]
-        self._outputs = [node.name for node in self._session.get_outputs()]
-        self._keys = [name.removeprefix(OUTPUT_PREFIX) for name in self._outputs]
-
-    def __call__(self, arrays: Arrays) -> Arrays:
-        values = self._session.run(self._outputs, {name: arrays[name] for name in self._inputs})
-        return dict(zip(self._keys, values, strict=True))
 
 
 class OnnxNetwork:
@@ -57,6 +33,9 @@ class OnnxNetwork:
         self.lemma_alphabet = LEMMA_ALPHABETS[lemmas](inventory) if lemmas else None
         names = ["forms", "context", "tag_step"] * bool(tags) + ["lemma_start", "lemma_step"] * bool(lemmas)
         self._graphs = {name: Graph(files[graph_name(name)]) for name in names}
+        prefix = f"{TRANSFORMER}/"
+        own = {name.removeprefix(prefix): data for name, data in files.items() if name.startswith(prefix)}
+        self._transformer = OnnxTransformer(own) if own else None
         self._featuriser = Featuriser(inventory)
         self._forms = RowCache(self._embed, _CACHED_FORMS)
 
@@ -66,6 +45,8 @@ class OnnxNetwork:
             return {}
         layout = sentence_layout(sentences, self._forms.rows(list(chain.from_iterable(sentences))), clues=clues)
         treebanks = np.full(len(sentences), treebank, dtype=np.int64)
+        if self._transformer:
+            layout[TRANSFORMER] = self._transformer(sentences)
         return self._graphs["context"](
             layout | {"form_vectors": self._forms.columns[0], "sentence_treebanks": treebanks}
         )

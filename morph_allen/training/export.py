@@ -15,9 +15,12 @@ from morph_allen.archive.members import GRAPH_FOLDER
 from morph_allen.models.morph_model import MorphModel
 from morph_allen.modules.decoder import IMPOSSIBLE, Decoder
 from morph_allen.modules.token_embedders.embedder import Tensors
+from morph_allen.modules.token_embedders.transformer import TransformerEmbedder
 from morph_allen.morphology.forms import clipped
 from morph_allen.morphology.treebank import Example, clues_of
-from morph_allen.network.onnx_network import OUTPUT_PREFIX, OnnxNetwork, graph_name
+from morph_allen.network.graph import OUTPUT_PREFIX
+from morph_allen.network.onnx_network import OnnxNetwork, graph_name
+from morph_allen.network.onnx_transformer import TRANSFORMER
 from morph_allen.network.protocol import Network, State
 
 _TRACED_SENTENCES = [["Ab", "cde", "f"], ["ghij", "."]]
@@ -36,12 +39,15 @@ def export(model: MorphModel, folder: str, examples: list[Example]) -> dict[str,
     }
     try:
         if model.network.lemmas_need_context or (
-            model.tag_decoder and not getattr(model.encoder, "reads_ids_only", False)
+            model.tag_decoder and not getattr(model.encoder, "can_be_exported", False)
         ):
             raise _NotExportable("a part reads strings, or the sentence")
         with torch.no_grad(), warnings.catch_warnings(action="ignore"):
             graphs = _graphs(model, clues_of(examples[:1]))
-        exported = OnnxNetwork(graphs, model.manifest.inventory, alphabets)
+        kept = {
+            f"{TRANSFORMER}/{name}": data for own in _transformer(model).values() for name, data in own.files.items()
+        }
+        exported = OnnxNetwork(graphs | kept, model.manifest.inventory, alphabets)
         sample = [example.part(slice(200)) for example in random.Random(0).choices(examples, k=24)]
         for batch in (sample, sample[:3], [sample[0].part(slice(1))]):
             outputs = (
@@ -59,6 +65,10 @@ def export(model: MorphModel, folder: str, examples: list[Example]) -> dict[str,
     for name, data in graphs.items():
         Path(folder, GRAPH_FOLDER, name).write_bytes(data)
     return alphabets
+
+
+def _transformer(model: MorphModel) -> dict[str, TransformerEmbedder]:
+    return getattr(model.encoder, "quantized_transformer", {})
 
 
 def _graphs(model: MorphModel, clues: np.ndarray) -> dict[str, bytes]:
@@ -79,8 +89,12 @@ def _graphs(model: MorphModel, clues: np.ndarray) -> dict[str, bytes]:
         batch = network.sentence_batch(_TRACED_SENTENCES, [0, 0], clues[[0] * sum(map(len, _TRACED_SENTENCES))])
         vectors = trace("forms", lambda forms: {"form_vectors": encoder.embed_forms(forms)}, batch.forms)
 
+        for transformer in _transformer(model).values():
+            vectors[TRANSFORMER] = transformer.compute(_TRACED_SENTENCES)
+
         def start_tags(inputs: Tensors) -> Tensors:
-            return tags.start(encoder.in_context(inputs["form_vectors"], inputs, {}, tags.attends_to_sentence))
+            of_words = {name: own.standardised(inputs[TRANSFORMER]) for name, own in _transformer(model).items()}
+            return tags.start(encoder.in_context(inputs["form_vectors"], inputs, of_words, tags.attends_to_sentence))
 
         trace_step("tag_step", tags, trace("context", start_tags, batch.layout | vectors))
     if lemmas := model.lemma_decoder:

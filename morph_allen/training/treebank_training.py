@@ -20,6 +20,7 @@ from morph_allen.dataset_readers.schedule import Stopping, TrainingLength
 from morph_allen.decoding.calibration import Calibration
 from morph_allen.models.morph_model import MorphModel
 from morph_allen.modules.assets import stage_archive
+from morph_allen.modules.token_embedders.contextual import ContextualEmbedder
 from morph_allen.modules.token_embedders.embedder import SentenceEmbedder
 from morph_allen.morphology.forms import clipped
 from morph_allen.morphology.text_rules import TextRules, language_of
@@ -182,6 +183,10 @@ class TreebankTraining(TrainModel):
             return None
         from morph_allen.training.export import export
 
+        # The graphs are compared with vectors in full precision, not with those that training kept in half.
+        for module in self.model.modules():
+            if isinstance(module, ContextualEmbedder):
+                module.forget_prepared()
         device = next(self.model.parameters()).device
         alphabets = export(self.model.cpu().eval(), self.serialization_dir, self._data.examples)
         self.model.to(device)

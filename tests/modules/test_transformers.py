@@ -3,12 +3,14 @@ import shutil
 import huggingface_hub
 import pytest
 import torch
+from allennlp.models.archival import load_archive
 from embedding_files import write_transformer
-from support import DEV, assert_same_analyses, head, train
+from support import DEV, assert_same_analyses, forms_of, head, train
 
 import morph_allen
 from morph_allen import InputError
 from morph_allen.modules.token_embedders.transformer import TransformerEmbedder
+from morph_allen.network.onnx_network import OnnxNetwork
 
 SIZES = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2, "num_hidden_layers": 3}
 
@@ -61,3 +63,21 @@ def test_no_service_is_asked_to_convert_a_model(tmp_path, publish, monkeypatch):
     with pytest.raises(InputError, match="safetensors"):
         TransformerEmbedder(str(tmp_path), "some/model")
     assert asked == []
+
+
+def test_accurate_annotates_without_torch_and_whatever_the_batch(tmp_path):
+    path, source = head(DEV, 8, tmp_path / "in.conllu"), write_transformer(tmp_path / "bert")
+    model = train(tmp_path / "run", path, recipe="accurate", transformer=source)
+    shutil.rmtree(source)
+    analyzer, sentences = morph_allen.load(model), forms_of(path)
+    assert isinstance(analyzer.network, OnnxNetwork)
+    assert_same_analyses(map(analyzer.analyze, sentences), analyzer.analyze_many(sentences))
+    assert_same_analyses(
+        map(analyzer.analyze, sentences), load_archive(model).model.eval().analyzer.analyze_many(sentences)
+    )
+
+
+def test_int8_keeps_the_transformers_vectors(tmp_path):
+    source, sentences = write_transformer(tmp_path / "bert"), [["ab", "[SEP]", "c"], ["defg"] * 20]
+    exact, quantized = (TransformerEmbedder(str(tmp_path), source, quantized=own).eval() for own in (False, True))
+    assert quantized.files and torch.allclose(exact(sentences), quantized(sentences), atol=0.05)

@@ -12,6 +12,7 @@ from morph_allen.modules.encoders.encoder import EncodedWords, Encoder, Sentence
 from morph_allen.modules.encoders.forgetting import Forgetting
 from morph_allen.modules.token_embedders.characters import SpellingEncoder
 from morph_allen.modules.token_embedders.embedder import FormEmbedder, SentenceEmbedder, Tensors
+from morph_allen.modules.token_embedders.transformer import TransformerEmbedder
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.network.featuriser import NUM_CLUES
 
@@ -105,9 +106,15 @@ class ContextEncoder(Encoder):
         return self._word_encoder.get_output_dim() if self._word_encoder else 0
 
     @property
-    def reads_ids_only(self) -> bool:
-        """Whether `embed_forms` and `in_context` are all that it does, so that it can be exported."""
-        return not self._sentence_embedders and not self._word_encoder
+    def quantized_transformer(self) -> dict[str, TransformerEmbedder]:
+        """By its name, if there is one."""
+        embedders = self._sentence_embedders.items()
+        return dict([(name, own) for name, own in embedders if isinstance(own, TransformerEmbedder) and own.files][:1])
+
+    @property
+    def can_be_exported(self) -> bool:
+        """Whether `embed_forms`, `in_context` and a quantized transformer are all that it does."""
+        return len(self._sentence_embedders) == len(self.quantized_transformer) and not self._word_encoder
 
     def forward(self, batch: SentenceBatch, with_sentences: bool) -> EncodedWords:
         rows = batch.layout["rows"].flatten()[batch.layout["word_slots"]]
@@ -140,9 +147,8 @@ class ContextEncoder(Encoder):
         # shape: (num_sentences, sentence_length, dim) each
         parts = [] if form_vectors is None else [torch.nn.functional.embedding(rows, form_vectors)]
         for vectors in self._resized(of_words):
-            parts.append(
-                vectors.new_zeros(rows.numel(), vectors.size(1)).index_copy(0, slots, vectors).unflatten(0, rows.shape)
-            )
+            filled = vectors.new_zeros(rows.size(0) * rows.size(1), vectors.size(1)).index_put((slots,), vectors)
+            parts.append(filled.view(rows.size(0), rows.size(1), -1))
         if self._dataset_embedder:
             (vectors,) = self._resized({"dataset_embedder": self._dataset_embedder(layout["sentence_treebanks"])})
             parts.append(vectors.unsqueeze(1).expand(-1, rows.size(1), -1))

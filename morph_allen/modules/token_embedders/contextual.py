@@ -41,7 +41,13 @@ class ContextualEmbedder(SentenceEmbedder):
         else:
             with torch.set_grad_enabled(self._trainable and torch.is_grad_enabled()):
                 vectors = self.compute(sentences)
+        return self.standardised(vectors)
+
+    def standardised(self, vectors: torch.Tensor) -> torch.Tensor:
         return (vectors - self._mean) * self._scale
+
+    def forget_prepared(self) -> None:
+        self._prepared = {}
 
     @torch.no_grad()
     def prepare(self, sentences: list[list[str]]) -> None:

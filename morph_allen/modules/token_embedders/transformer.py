@@ -1,20 +1,22 @@
 """A pretrained transformer."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from allennlp.modules import TokenEmbedder
 
+from morph_allen.archive.members import GRAPH_FOLDER
 from morph_allen.modules.assets import asset_folder, is_loading
 from morph_allen.modules.decoder import padded
+from morph_allen.modules.pretrained_files.quantizing import mean_of_layers, quantized_files
 from morph_allen.modules.pretrained_files.transformers_hub import open_transformer, snapshot
 from morph_allen.modules.token_embedders.contextual import ContextualEmbedder
+from morph_allen.network.onnx_transformer import TRANSFORMER, OnnxTransformer
+from morph_allen.network.subwords import Framing, Subwords
 
-_CACHED_FORMS = 100_000
-_MOST_SUBWORDS = 24
 _LONGEST_WINDOW = 512
 
 
@@ -31,71 +33,90 @@ class TransformerEmbedder(ContextualEmbedder):
         A name on the Hugging Face hub, or a local folder.
     depth : `float`
         The share of the layers that is kept. The upper half of those is averaged.
+    quantized : `bool`
+        Runs a frozen model in int8 on ONNX Runtime. The archive holds it in that form, and the model can be exported.
     """
 
-    def __init__(self, serialization_dir: str, model_name: str, trainable: bool = False, depth: float = 0.67) -> None:
+    def __init__(
+        self,
+        serialization_dir: str,
+        model_name: str,
+        trainable: bool = False,
+        depth: float = 0.67,
+        quantized: bool = False,
+    ) -> None:
         assets, loading = asset_folder(serialization_dir, "transformer", model_name), is_loading(serialization_dir)
+        graphs = Path(serialization_dir, GRAPH_FOLDER, TRANSFORMER)
+        self.files: dict[str, bytes] = {}
+        if quantized and not trainable and graphs.is_dir():
+            self._use({path.name: path.read_bytes() for path in graphs.iterdir()})
+            return
         is_stored = (assets / "config.json").exists() if loading else trainable or os.path.isdir(model_name)
         folder = _source(model_name, assets, loading)
-        model, self._tokenizer = open_transformer(folder, model_name, None if loading and is_stored else depth)
+        model, tokenizer = open_transformer(folder, model_name, None if loading and is_stored else depth)
+        framing = _framing(model, tokenizer)
+        if quantized and not trainable and not loading and (files := _quantized(model, tokenizer, framing, graphs)):
+            self._use(files)
+            return
         super().__init__(model.config.hidden_size, trainable)
         self.pretrained = torch.nn.ModuleDict({"transformer_model": model.requires_grad_(trainable)})
         # The table of subwords is most of the weights, and a treebank could tune few of its rows.
         model.get_input_embeddings().requires_grad_(False)
         if is_stored and not loading:
             model.config.save_pretrained(assets)
-            self._tokenizer.save_pretrained(assets)
+            tokenizer.save_pretrained(assets)
         if not is_stored:
             self.register_state_dict_post_hook(_leave_out_pretrained)
             self.register_load_state_dict_pre_hook(_keep_pretrained)
-        self._layers_averaged = max(1, model.config.num_hidden_layers // 2)
-        marked = self._tokenizer("a", return_special_tokens_mask=True)
-        ids, is_special = marked["input_ids"], marked["special_tokens_mask"]
-        self._start, self._end = ids[: is_special.index(0)], ids[len(ids) - is_special[::-1].index(0) :]
-        # A model with relative positions states no limit, or -1. Some reserve their first two positions.
-        positions = getattr(model.config, "max_position_embeddings", -1)
-        window = min(_LONGEST_WINDOW, positions - 2) if positions > 0 else _LONGEST_WINDOW
-        self._room = window - len(self._start) - len(self._end)
-        self._subwords: dict[str, list[int]] = {}
+        options = {"add_special_tokens": False, "return_attention_mask": False, "split_special_tokens": True}
+        self._subwords = Subwords(lambda texts: tokenizer(texts, **options)["input_ids"], framing)
+        self._padding = tokenizer.pad_token_id or 0
+
+    def _use(self, files: dict[str, bytes]) -> None:
+        self.files, self._quantized = files, OnnxTransformer(files)
+        super().__init__(self._quantized([["a"]]).shape[1])
 
     def compute(self, sentences: list[list[str]]) -> torch.Tensor:
-        self._split_new_forms(sentences)
-        windows: list[list[int]] = []
-        # For each subword: its window, its place there, and its word.
-        places: list[tuple[int, int, int]] = []
-        word = 0
-        for forms in sentences:
-            for position, subwords in enumerate(map(self._subwords.__getitem__, forms)):
-                if not position or len(windows[-1]) + len(subwords) > self._room:
-                    windows.append(self._start.copy())
-                places += [(len(windows) - 1, len(windows[-1]) + at, word) for at in range(len(subwords))]
-                windows[-1] += subwords
-                word += 1
         device = self._mean.device
-        ids, lengths = padded([window + self._end for window in windows], device)
+        if self.files:
+            return torch.from_numpy(self._quantized(sentences)).to(device)
+        windows = self._subwords(sentences)
+        ids, lengths = padded(windows.ids, device)
         mask = torch.arange(ids.size(1), device=device) < torch.from_numpy(lengths).to(device).unsqueeze(1)
+        inputs = {"input_ids": ids.masked_fill(~mask, self._padding), "attention_mask": mask.long()}
         # shape: (num_windows, num_subwords, dim)
-        states = self._states(ids.masked_fill(~mask, self._tokenizer.pad_token_id or 0), mask)
-        rows, columns, words = torch.from_numpy(np.array(places)).to(device).T
-        sums = states.new_zeros(word, states.size(-1)).index_add(0, words, states[rows, columns])
-        return sums / torch.bincount(words, minlength=word).unsqueeze(1)
-
-    def _states(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        output = self.pretrained["transformer_model"](
-            input_ids=ids, attention_mask=mask.long(), output_hidden_states=True
+        states = mean_of_layers(self.pretrained["transformer_model"], **inputs)
+        rows, columns, words = (
+            torch.tensor(own, device=device) for own in (windows.rows, windows.columns, windows.words)
         )
-        return torch.stack(output.hidden_states[-self._layers_averaged :]).mean(0).float()
+        sums = states.new_zeros(sum(map(len, sentences)), states.size(-1)).index_add(0, words, states[rows, columns])
+        return sums / torch.bincount(words).unsqueeze(1)
 
-    def _split_new_forms(self, sentences: list[list[str]]) -> None:
-        """A word with no subwords, such as a zero-width space, reads as the unknown one."""
-        if len(self._subwords) > _CACHED_FORMS:
-            self._subwords.clear()
-        if not (new := list({form for forms in sentences for form in forms if form not in self._subwords})):
-            return
-        options = {"add_special_tokens": False, "return_attention_mask": False, "split_special_tokens": True}
-        half, unknown = min(_MOST_SUBWORDS, self._room // 2) // 2, [self._tokenizer.unk_token_id or 0]
-        for form, ids in zip(new, self._tokenizer([" " + form for form in new], **options)["input_ids"], strict=True):
-            self._subwords[form] = (ids if len(ids) <= 2 * half else ids[:half] + ids[-half:]) or unknown
+
+def _framing(model: Any, tokenizer: Any) -> Framing:
+    marked = tokenizer("a", return_special_tokens_mask=True)
+    ids, is_special = marked["input_ids"], marked["special_tokens_mask"]
+    start, end = ids[: is_special.index(0)], ids[len(ids) - is_special[::-1].index(0) :]
+    # A model with relative positions states no limit, or -1. Some reserve their first two positions.
+    positions = getattr(model.config, "max_position_embeddings", -1)
+    window = min(_LONGEST_WINDOW, positions - 2) if positions > 0 else _LONGEST_WINDOW
+    return Framing(start, end, window - len(start) - len(end), tokenizer.unk_token_id or 0)
+
+
+def _quantized(model: Any, tokenizer: Any, framing: Framing, folder: Path) -> dict[str, bytes] | None:
+    """Leaves the files in `folder` too, which appears only when they are all there."""
+    try:
+        files = quantized_files(model, tokenizer, framing)
+    except OSError:
+        raise
+    except Exception as error:  # Each kind of model fails in its own way.
+        print(f"This transformer will run on torch, since it cannot be quantised ({error!s:.100}).", file=sys.stderr)
+        return None
+    (partial := folder.with_suffix(".partial")).mkdir(parents=True, exist_ok=True)
+    for name, data in files.items():
+        (partial / name).write_bytes(data)
+    partial.rename(folder)
+    return files
 
 
 def _source(name: str, assets: Path, loading: bool) -> Path:
