@@ -9,19 +9,23 @@ import time
 import traceback
 from collections import Counter
 from pathlib import Path
+from xml.etree import ElementTree
 
 import morph_allen
-from morph_allen.annotating.pipeline import Options, Pipeline
+from morph_allen.annotating.formats.interface import Options, Source
+from morph_allen.annotating.pipeline import Output, Pipeline
 from morph_allen.archive import members
 from morph_allen.corpus import conllu
+from morph_allen.corpus.word_table import read_treebank
 from morph_allen.files.reading import Block
 from morph_allen.modules.pretrained_files.vector_formats import converted
 from morph_allen.modules.pretrained_files.vector_table import VectorTable
+from morph_allen.morphology.dictionary import read_dictionary
 from morph_allen.morphology.user_lexicon import read_user_lexicon
 from morph_allen.scoring.comparison import score_files
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
-MODEL = FIXTURES / "format-1" / "model.tar.gz"
+MODEL = FIXTURES / "format-3" / "model.tar.gz"
 PIECES = [
     piece.encode() for piece in [*'\t\n\r\0 #_-.;|="*10²٣İ\ufeff\u2028\x85\xa0\u0301\x1c', "\n\n", "9" * 30, "nan"]
 ]
@@ -42,13 +46,17 @@ def targets(folder: Path) -> dict:
 
     def annotating(**options: object):
         def read(path: Path) -> None:
-            for output, _ in Pipeline(analyzer, Options(**options))(str(path), "fuzz"):
+            for output, _ in Output(Pipeline(analyzer, Options(**options)), False).of(Source(str(path), "fuzz")):
                 try:
                     conllu.parse(Block("out", 1, 0, output))
                 except morph_allen.InputError as error:
                     raise AssertionError(f"our output is not CoNLL-U: {error}") from None
 
         return read
+
+    def rewriting_xml(path: Path) -> None:
+        pieces = Output(Pipeline(analyzer, Options(output_format="xml")), False).of(Source(str(path), "fuzz"))
+        ElementTree.fromstring("".join(piece.text for piece in pieces).encode())
 
     def read_vectors(path: Path) -> None:
         VectorTable(table := converted(str(path))).vector("a")
@@ -60,7 +68,15 @@ def targets(folder: Path) -> dict:
             members.unpack(folder / "packed", target)
 
     sample = ["Çocuklar dün (bahçede) kitap okudu. O gitti!\n\nBen de.".encode()]
+    xml = [b"<d><p>Ben <hi>gel</hi>dim.<note>O</note> a-<lb/>b &amp;</p></d>", b"<d><s><w>O</w> <pc>.</pc></s><w/></d>"]
     return {
+        "in.xml": (xml, annotating()),
+        "again.xml": (xml, rewriting_xml),
+        "in.vrt": ([b'<doc id="a">\n<s>\nBen\tx\n<g/>\n.\n</s>\nO\n&lt;\n\n</doc>\n'], annotating()),
+        "in.csv": ([b'title\nid;text\n1;"Ben\ngeldim."\n2;O gitti.\n'], annotating()),
+        "in.jsonl": ([b'{"id": 1, "text": "Ben geldim.", "a": "b"}\n{"text": "O"}\n'], annotating()),
+        "table.tsv": ([b"form\tlemma\tpos\nev\tev\tN\n\no\to\tP\n"], lambda path: list(read_treebank(path))),
+        "dictionary.tsv": ([b"ev\tevi\tN;ACC\nev\tev\tN\n"], lambda path: read_dictionary(path, {"ev"})),
         "in.conllu": (cases, annotating(keep_existing=True, top=2)),
         "in.conllu.gz": (list(map(gzip.compress, cases)), annotating()),
         "gold.conllu": (cases, lambda path: score_files(path, path)),

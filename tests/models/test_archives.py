@@ -40,7 +40,7 @@ def with_model_options(tmp_path, **options):
 
 
 @pytest.mark.parametrize("open_analyzer", [morph_allen.load, lambda path: load_archive(path).model.eval().analyzer])
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_model_of_each_format_opens_and_gives_the_same_output(open_analyzer, version):
     folder = FIXTURES / f"format-{version}"
     expected = [json.loads(line)["words"] for line in (folder / "expected.jsonl").read_text("utf-8").splitlines()]
@@ -51,6 +51,11 @@ def test_a_model_of_each_format_opens_and_gives_the_same_output(open_analyzer, v
     assert found == [
         [w | {"confidence": pytest.approx(w["confidence"], abs=1e-3)} for w in words] for words in expected
     ]
+
+
+def test_a_stored_splitter_still_splits():
+    sentences = morph_allen.load(FIXTURES / "format-3").sentences_in("Ben geldim. O gitti.")
+    assert [sentence.forms for sentence in sentences] == [["Ben", "geldim", "."], ["O", "gitti", "."]]
 
 
 @LOADERS
