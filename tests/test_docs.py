@@ -33,7 +33,7 @@ def test_the_examples_run(page, tmp_path):
 def test_the_guide_quotes_its_example_files():
     examples = "".join(path.read_text() for path in (ROOT / "docs" / "examples").glob("*.*"))
     quoted = blocks(ROOT / "docs" / "extending.md", "py|jsonnet")
-    assert len(quoted) == 2 and all(code in examples for _, code in quoted)
+    assert len(quoted) == 4 and all(code in examples for _, code in quoted)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
