@@ -1,4 +1,4 @@
-// `default` with a slower lemma decoder and a multilingual transformer, which is frozen in int8 on a CPU and fine-tuned in
+// `default` with a slower lemma decoder and a multilingual transformer, which is frozen on a CPU and fine-tuned in
 // mixed precision on a GPU.
 local variables = import 'lib/variables.libsonnet';
 
@@ -10,7 +10,12 @@ local variables = import 'lib/variables.libsonnet';
   model+: {
     encoder+: {
       embedders+: {
-        transformer: { type: 'transformer', model_name: variables.transformer, trainable: $.fine_tune, quantized: !variables.has_gpu },
+        transformer: {
+          type: 'transformer',
+          model_name: variables.transformer,
+          trainable: $.fine_tune,
+          runtime: if variables.has_gpu then 'torch' else 'onnx',
+        },
       },
       pretrained_dropout: 0.3,
     },
@@ -24,7 +29,7 @@ local variables = import 'lib/variables.libsonnet';
     },
     search+: { bundle_beam: 3, bundle_margin: 2.5, lemma_beam: 4, lemma_margin: 3.5 },
   },
-  // On a CPU the transformer reads only some 1,500 words a second.
+  // On a CPU the transformer reads only a few hundred words a second.
   max_donor_words: if !$.fine_tune then 30000,
   length+: { steps: 700 },
   export: !$.fine_tune && !variables.has_gpu,

@@ -1,4 +1,4 @@
-"""A frozen transformer in int8, on ONNX Runtime. Training reads the same vectors as annotating does."""
+"""A frozen transformer on ONNX Runtime. Training reads the same vectors as annotating does."""
 
 import json
 from collections.abc import Mapping

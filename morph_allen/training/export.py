@@ -68,7 +68,7 @@ def export(model: MorphModel, folder: str, examples: list[Example]) -> dict[str,
 
 
 def _transformer(model: MorphModel) -> dict[str, TransformerEmbedder]:
-    return getattr(model.encoder, "quantized_transformer", {})
+    return getattr(model.encoder, "onnx_transformer", {})
 
 
 def _graphs(model: MorphModel, clues: np.ndarray) -> dict[str, bytes]:

@@ -118,6 +118,10 @@ class TreebankTraining(TrainModel):
             return super().run()
         finally:
             torch.set_float32_matmul_precision(precision)
+            # From here on the model is to see what it will in use, not the vectors that training kept.
+            for module in self.model.modules():
+                if isinstance(module, ContextualEmbedder):
+                    module.forget_prepared()
 
     def finish(self, metrics: dict[str, Any]) -> None:
         model, data = self.model.eval(), self._data
@@ -183,10 +187,6 @@ class TreebankTraining(TrainModel):
             return None
         from morph_allen.training.export import export
 
-        # The graphs are compared with vectors in full precision, not with those that training kept in half.
-        for module in self.model.modules():
-            if isinstance(module, ContextualEmbedder):
-                module.forget_prepared()
         device = next(self.model.parameters()).device
         alphabets = export(self.model.cpu().eval(), self.serialization_dir, self._data.examples)
         self.model.to(device)

@@ -77,7 +77,8 @@ def test_accurate_annotates_without_torch_and_whatever_the_batch(tmp_path):
     )
 
 
-def test_int8_keeps_the_transformers_vectors(tmp_path):
+@pytest.mark.parametrize("runtime", ["onnx", "onnx_int8"])
+def test_a_graph_keeps_the_transformers_vectors(tmp_path, runtime):
     source, sentences = write_transformer(tmp_path / "bert"), [["ab", "[SEP]", "c"], ["defg"] * 20]
-    exact, quantized = (TransformerEmbedder(str(tmp_path), source, quantized=own).eval() for own in (False, True))
-    assert quantized.files and torch.allclose(exact(sentences), quantized(sentences), atol=0.05)
+    exact, exported = (TransformerEmbedder(str(tmp_path), source, runtime=own).eval() for own in ("torch", runtime))
+    assert exported.files and torch.allclose(exact(sentences), exported(sentences), atol=0.05)

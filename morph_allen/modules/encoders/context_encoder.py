@@ -106,15 +106,15 @@ class ContextEncoder(Encoder):
         return self._word_encoder.get_output_dim() if self._word_encoder else 0
 
     @property
-    def quantized_transformer(self) -> dict[str, TransformerEmbedder]:
+    def onnx_transformer(self) -> dict[str, TransformerEmbedder]:
         """By its name, if there is one."""
         embedders = self._sentence_embedders.items()
         return dict([(name, own) for name, own in embedders if isinstance(own, TransformerEmbedder) and own.files][:1])
 
     @property
     def can_be_exported(self) -> bool:
-        """Whether `embed_forms`, `in_context` and a quantized transformer are all that it does."""
-        return len(self._sentence_embedders) == len(self.quantized_transformer) and not self._word_encoder
+        """Whether `embed_forms`, `in_context` and a transformer on ONNX Runtime are all that it does."""
+        return len(self._sentence_embedders) == len(self.onnx_transformer) and not self._word_encoder
 
     def forward(self, batch: SentenceBatch, with_sentences: bool) -> EncodedWords:
         rows = batch.layout["rows"].flatten()[batch.layout["word_slots"]]

@@ -36,7 +36,9 @@ class ContextualEmbedder(SentenceEmbedder):
 
     def forward(self, sentences: list[list[str]]) -> torch.Tensor:
         keys = list(map(tuple, sentences))
-        if all(key in self._prepared for key in keys):
+        if self._prepared:
+            # Training puts some sentences in small letters. Each is computed when it is first met.
+            self._prepared |= self._computed([key for key in dict.fromkeys(keys) if key not in self._prepared])
             vectors = torch.cat([self._prepared[key] for key in keys]).to(self._mean)
         else:
             with torch.set_grad_enabled(self._trainable and torch.is_grad_enabled()):
@@ -61,11 +63,17 @@ class ContextualEmbedder(SentenceEmbedder):
             desc="embedding", total=sum(map(len, wanted)), unit=" words", leave=False, mininterval=interval
         ) as bar:
             for batch in chunks(wanted, _BATCH_WORDS):
-                # Half precision halves the memory that the training data takes.
-                vectors = self.compute(list(map(list, batch))).half().cpu()
-                found.update(zip(batch, vectors.split(list(map(len, batch))), strict=True))
-                bar.update(len(vectors))
+                found |= self._computed(batch)
+                bar.update(sum(map(len, batch)))
         deviation, mean = torch.std_mean(torch.cat([found[key] for key in sample]).float(), dim=0, correction=0)
         self._mean.copy_(mean)
         self._scale.copy_(1 / (deviation + 1e-3))
         self._prepared = {} if self._trainable else found
+
+    @torch.no_grad()
+    def _computed(self, keys: list[tuple[str, ...]]) -> dict[tuple[str, ...], torch.Tensor]:
+        if not keys:
+            return {}
+        # Half precision halves the memory that the training data takes.
+        vectors = self.compute(list(map(list, keys))).half().cpu()
+        return dict(zip(keys, vectors.split(list(map(len, keys))), strict=True))

@@ -9,15 +9,17 @@ import torch
 from allennlp.modules import TokenEmbedder
 
 from morph_allen.archive.members import GRAPH_FOLDER
+from morph_allen.errors import unknown_name
 from morph_allen.modules.assets import asset_folder, is_loading
 from morph_allen.modules.decoder import padded
-from morph_allen.modules.pretrained_files.quantizing import mean_of_layers, quantized_files
+from morph_allen.modules.pretrained_files.transformer_export import mean_of_layers, onnx_files
 from morph_allen.modules.pretrained_files.transformers_hub import open_transformer, snapshot
 from morph_allen.modules.token_embedders.contextual import ContextualEmbedder
 from morph_allen.network.onnx_transformer import TRANSFORMER, OnnxTransformer
 from morph_allen.network.subwords import Framing, Subwords
 
 _LONGEST_WINDOW = 512
+_RUNTIMES = ("torch", "onnx", "onnx_int8")
 
 
 @TokenEmbedder.register("transformer")
@@ -33,8 +35,9 @@ class TransformerEmbedder(ContextualEmbedder):
         A name on the Hugging Face hub, or a local folder.
     depth : `float`
         The share of the layers that is kept. The upper half of those is averaged.
-    quantized : `bool`
-        Runs a frozen model in int8 on ONNX Runtime. The archive holds it in that form, and the model can be exported.
+    runtime : `str`
+        `torch`, or for a frozen model `onnx` or `onnx_int8`. With these two the archive holds the transformer's graph,
+        and the whole model can be exported. int8 is faster, and less accurate.
     """
 
     def __init__(
@@ -43,19 +46,22 @@ class TransformerEmbedder(ContextualEmbedder):
         model_name: str,
         trainable: bool = False,
         depth: float = 0.67,
-        quantized: bool = False,
+        runtime: str = "torch",
     ) -> None:
         assets, loading = asset_folder(serialization_dir, "transformer", model_name), is_loading(serialization_dir)
         graphs = Path(serialization_dir, GRAPH_FOLDER, TRANSFORMER)
+        if runtime not in _RUNTIMES:
+            raise unknown_name("runtime", runtime, _RUNTIMES)
         self.files: dict[str, bytes] = {}
-        if quantized and not trainable and graphs.is_dir():
+        is_graph = runtime != "torch" and not trainable
+        if is_graph and graphs.is_dir():
             self._use({path.name: path.read_bytes() for path in graphs.iterdir()})
             return
         is_stored = (assets / "config.json").exists() if loading else trainable or os.path.isdir(model_name)
         folder = _source(model_name, assets, loading)
         model, tokenizer = open_transformer(folder, model_name, None if loading and is_stored else depth)
         framing = _framing(model, tokenizer)
-        if quantized and not trainable and not loading and (files := _quantized(model, tokenizer, framing, graphs)):
+        if is_graph and not loading and (files := _converted(model, tokenizer, framing, runtime, graphs)):
             self._use(files)
             return
         super().__init__(model.config.hidden_size, trainable)
@@ -73,13 +79,13 @@ class TransformerEmbedder(ContextualEmbedder):
         self._padding = tokenizer.pad_token_id or 0
 
     def _use(self, files: dict[str, bytes]) -> None:
-        self.files, self._quantized = files, OnnxTransformer(files)
-        super().__init__(self._quantized([["a"]]).shape[1])
+        self.files, self._onnx = files, OnnxTransformer(files)
+        super().__init__(self._onnx([["a"]]).shape[1])
 
     def compute(self, sentences: list[list[str]]) -> torch.Tensor:
         device = self._mean.device
         if self.files:
-            return torch.from_numpy(self._quantized(sentences)).to(device)
+            return torch.from_numpy(self._onnx(sentences)).to(device)
         windows = self._subwords(sentences)
         ids, lengths = padded(windows.ids, device)
         mask = torch.arange(ids.size(1), device=device) < torch.from_numpy(lengths).to(device).unsqueeze(1)
@@ -103,14 +109,14 @@ def _framing(model: Any, tokenizer: Any) -> Framing:
     return Framing(start, end, window - len(start) - len(end), tokenizer.unk_token_id or 0)
 
 
-def _quantized(model: Any, tokenizer: Any, framing: Framing, folder: Path) -> dict[str, bytes] | None:
+def _converted(model: Any, tokenizer: Any, framing: Framing, runtime: str, folder: Path) -> dict[str, bytes] | None:
     """Leaves the files in `folder` too, which appears only when they are all there."""
     try:
-        files = quantized_files(model, tokenizer, framing)
+        files = onnx_files(model, tokenizer, framing, in_int8=runtime == "onnx_int8")
     except OSError:
         raise
     except Exception as error:  # Each kind of model fails in its own way.
-        print(f"This transformer will run on torch, since it cannot be quantised ({error!s:.100}).", file=sys.stderr)
+        print(f"This transformer will run on torch, since it cannot be exported ({error!s:.100}).", file=sys.stderr)
         return None
     (partial := folder.with_suffix(".partial")).mkdir(parents=True, exist_ok=True)
     for name, data in files.items():

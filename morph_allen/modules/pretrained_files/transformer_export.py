@@ -38,13 +38,14 @@ def mean_of_layers(model: Any, **inputs: torch.Tensor) -> torch.Tensor:
 
 
 @torch.no_grad()
-def quantized_files(model: Any, tokenizer: Any, framing: Framing) -> dict[str, bytes]:
+def onnx_files(model: Any, tokenizer: Any, framing: Framing, in_int8: bool) -> dict[str, bytes]:
+    """The table of subwords is in int8 either way. With a scale for each row, that hardly changes it."""
     table, scales = [], []
     for rows in model.get_input_embeddings().weight.split(_ROWS_AT_A_TIME):
         scales.append(rows.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127)
         table.append((rows / scales[-1]).round().to(torch.int8))
     return {
-        GRAPH_NAME: _graph(model, framing),
+        GRAPH_NAME: _graph(model, framing, in_int8),
         TOKENIZER_NAME: tokenizer.backend_tokenizer.to_str().encode(),
         FRAMING_NAME: json.dumps(framing._asdict()).encode(),
         TABLE_NAME: torch.cat(table).numpy().tobytes(),
@@ -52,7 +53,7 @@ def quantized_files(model: Any, tokenizer: Any, framing: Framing) -> dict[str, b
     }
 
 
-def _graph(model: Any, framing: Framing) -> bytes:
+def _graph(model: Any, framing: Framing, in_int8: bool) -> bytes:
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     layers, embed = MiddleLayers(model).eval(), model.get_input_embeddings()
@@ -68,6 +69,8 @@ def _graph(model: Any, framing: Framing) -> bytes:
         found = Graph(exact.read_bytes())({"subwords": embed(long).numpy()})["states"]
         if not np.allclose(found, mean_of_layers(model, input_ids=long), atol=_TOLERANCE):
             raise ValueError("the graph disagrees with torch on a length that it was not traced with")
+        if not in_int8:
+            return exact.read_bytes()
         # Seven bits, since processors without VNNI would overflow with eight, and give other vectors.
         quantize_dynamic(exact, quantized, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
         return quantized.read_bytes()
