@@ -19,7 +19,7 @@ from morph_allen.scoring.metrics import format_scores
 from morph_allen.training.fingerprint import completed, files_named, with_pipes_kept
 from morph_allen.training.further_data import check_further_data
 from morph_allen.training.run_folder import RunFolder, has_progress
-from morph_allen.training.stages import Config, TrainOne, train_with_stages
+from morph_allen.training.stages import Config, TrainOne, check_treebanks, train_with_stages
 
 
 def train_model(
@@ -60,6 +60,7 @@ def train_model(
         refuse_inputs(
             [run.path / ARCHIVE_NAME], [p for own in files_named(config) for p in (own, Path(own, ARCHIVE_NAME))]
         )
+        check_treebanks(config)
         check_further_data(config)
         finished = _trained(config, run, train_one, force)
         if dry_run:

@@ -11,8 +11,10 @@ from typing import Any
 from allennlp.common.checks import ConfigurationError
 
 from morph_allen.archive.members import ARCHIVE_NAME
+from morph_allen.corpus.word_table import read_treebank
 from morph_allen.errors import InputError
 from morph_allen.modules.assets import MODEL_FOLDER, STAGES_FOLDER
+from morph_allen.morphology.schemes import recognise
 from morph_allen.training.run_folder import has_progress
 
 Config = dict[str, Any]
@@ -38,6 +40,15 @@ def with_shared_keys(config: Config) -> Config:
             _copy_key(config, stage, key.split("."))
         stages[name] = with_shared_keys(stage)
     return config | {"stages": stages} if "stages" in config else config
+
+
+def check_treebanks(config: Config) -> None:
+    """Names a fault in a file at once, and not when the stages have been trained."""
+    if config.get("stages") and config.get("dataset_reader") == {"type": "conllu"}:
+        donors = config.get("donor_data_paths") or []
+        for path in (config.get("train_data_path"), config.get("validation_data_path"), *donors):
+            if isinstance(path, str) and Path(path).is_file():
+                recognise(read_treebank(path), path)
 
 
 def train_stages(config: Config, work: Path, train_one: TrainOne, force: bool) -> None:

@@ -11,7 +11,8 @@ from support import CASES, DEV, TEST, assert_same_analyses, forms_of
 import morph_allen
 from morph_allen import InputError
 from morph_allen.analysis.annotation import annotate
-from morph_allen.annotating.output import as_conllu
+from morph_allen.annotating.formats.conllu import ConlluWriter
+from morph_allen.annotating.formats.interface import Options
 from morph_allen.corpus import conllu
 from morph_allen.corpus.sentence import Sentence
 from morph_allen.decoding import lemmatizer
@@ -113,7 +114,8 @@ def test_bad_sentences_are_refused(analyzer, words):
 def test_any_sentence_gives_valid_conllu(analyzer, forms):
     sentence = Sentence.of_forms(forms)
     (words,) = annotate(analyzer, [sentence], top=2)
-    (parsed,) = conllu.parse(Block("out", 1, 0, as_conllu(sentence, words, confidence=True)))
+    written = ConlluWriter(Options(confidence=True)).sentence(sentence, words, "out", ())
+    (parsed,) = conllu.parse(Block("out", 1, 0, written))
     assert parsed.forms == forms and all(0 <= word.confidence <= 1 for word in words)
 
 
