@@ -11,7 +11,7 @@ from morph_allen.archive.manifest import Manifest
 from morph_allen.archive.members import GRAPH_FOLDER, MANIFEST_NAME, SPLITTER_FOLDER
 from morph_allen.devices import CPU, usable_gpus
 from morph_allen.errors import InputError
-from morph_allen.files.paths import PathLike
+from morph_allen.files.paths import PathLike, inside
 from morph_allen.network.onnx_network import OnnxNetwork
 from morph_allen.network.protocol import Network
 
@@ -33,15 +33,14 @@ def load(
     origin = _Origin(members.locate(model), {"treebank": treebank, "threads": threads, "device": device})
     files = members.read_members(model, members.NEEDED_TO_ANNOTATE, needed=GRAPH_FOLDER)
     with members.damage_reported(model, Exception):
-        stored = Manifest.parse(files[MANIFEST_NAME]) if files else None
-    if not (files and stored and stored.exported) or device not in (None, CPU):
+        manifest = Manifest.parse(files[MANIFEST_NAME]) if files else None
+    if not (files and manifest and manifest.exported) or device not in (None, CPU):
         network, manifest, splitter_files = _on_torch(model, threads, device)
         return Analyzer(network, manifest, treebank, lexicon, origin, splitter_files)
     with members.damage_reported(model, Exception):
-        manifest = stored
-        network = OnnxNetwork(members.inside(GRAPH_FOLDER, files), manifest.inventory, stored.exported)
+        network = OnnxNetwork(inside(GRAPH_FOLDER, files), manifest.inventory, manifest.exported)
         Analyzer(network, manifest).analyze(["check"])
-    return Analyzer(network, manifest, treebank, lexicon, origin, members.inside(SPLITTER_FOLDER, files))
+    return Analyzer(network, manifest, treebank, lexicon, origin, inside(SPLITTER_FOLDER, files))
 
 
 def _on_torch(model: PathLike, threads: int | None, device: str | None) -> tuple[Network, Manifest, dict[str, bytes]]:

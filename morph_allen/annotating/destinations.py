@@ -43,12 +43,9 @@ class Destination:
     def _write_together(self, inputs: list[Input]) -> int:
         """An output file is written only if every input is good, since it would otherwise look complete."""
         sources, pipeline = distinct_sources(inputs), self.pipeline
-        output_format = pipeline.options.output_format
-        if len(sources) > 1 and output_format == "xml" and any(map(pipeline.is_rewritten, sources)):
+        if len(sources) > 1 and pipeline.options.output_format == "xml" and any(map(pipeline.is_rewritten, sources)):
             raise InputError("several XML files cannot be written as one. Use -o FOLDER/.")
-        # Only in its own format does an output hold all that its input did.
-        keeps_all = output_format in ("conllu", "vertical", "xml") and pipeline.format_of(sources[0]) == output_format
-        is_in_place = len(sources) == 1 and self.out != STANDARD_STREAM and keeps_all
+        is_in_place = len(sources) == 1 and self.out != STANDARD_STREAM and pipeline.keeps_all(sources[0])
         refuse_inputs([self.out], [*self.resources, *([] if is_in_place else [own.path for own in sources])])
         failed, output = 0, Output(pipeline, self.out != STANDARD_STREAM)
         with writing(self.out) as file:

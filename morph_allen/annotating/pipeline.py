@@ -44,6 +44,10 @@ class Pipeline:
     def is_rewritten(self, source: Source) -> bool:
         return self.options.output_format in _REWRITTEN and self.format_of(source) == self.options.output_format
 
+    def keeps_all(self, source: Source) -> bool:
+        """Whether the output holds all that the input did, and so may take its place."""
+        return self.is_rewritten(source) or self.format_of(source) == self.options.output_format == "conllu"
+
     def parts(self, source: Source) -> Iterator[Part]:
         return self._reader(source).parts(source.path)
 

@@ -7,7 +7,7 @@ import shlex
 import shutil
 import tarfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -22,6 +22,8 @@ ARCHIVE_NAME = "model.tar.gz"
 MANIFEST_NAME = "morph.json"
 GRAPH_FOLDER = "network"
 SPLITTER_FOLDER = "splitter"
+# The folder in which a run works until it has its archive.
+UNFINISHED = "unfinished"
 FORMAT_NAME = "format.json"
 WEIGHTS_NAME = "weights.safetensors"
 # These are stored first, so that annotating need not keep the rest.
@@ -42,7 +44,7 @@ def locate(model: PathLike) -> Path:
     if isinstance(model, str) and not path.is_file() and not (path / ARCHIVE_NAME).is_file():
         if (treebank := treebank_named(model)) and (treebank.model_folder / ARCHIVE_NAME).is_file():
             return treebank.model_folder / ARCHIVE_NAME
-        if treebank and not (path / "unfinished").exists():
+        if treebank and not (path / UNFINISHED).exists():
             raise InputError(f"{model}: no such model is installed. Run: morph-allen install {shlex.quote(model)}")
     if not path.exists():
         raise InputError(f"{model}: no such model. Give a run folder, its {ARCHIVE_NAME}, or an installed language.")
@@ -66,11 +68,6 @@ def read_members(model: PathLike, prefixes: tuple[str, ...], needed: str) -> dic
         elif not any(name.startswith(needed) for name in found):
             return None
     return found
-
-
-def inside(folder: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The files under one of the archive's folders, by their names there."""
-    return {name.removeprefix(f"{folder}/"): data for name, data in files.items() if name.startswith(f"{folder}/")}
 
 
 def unpack(model: PathLike, folder: PathLike) -> None:

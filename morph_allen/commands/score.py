@@ -9,7 +9,6 @@ from morph_allen.files.paths import STANDARD_STREAM
 from morph_allen.files.writing import is_stream, refuse_inputs
 from morph_allen.scoring.comparison import score_files
 from morph_allen.scoring.metrics import format_scores
-from morph_allen.scoring.significance import differences, format_differences
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +38,8 @@ def run(args: argparse.Namespace) -> None:
     else:
         scores = score_files(args.gold, args.predicted)
     if args.against:
+        from morph_allen.scoring.significance import differences, format_differences
+
         found = differences(args.gold, args.predicted, args.against)
         as_json = scores | {"against": {name: own._asdict() for name, own in found.items()}}
         print(json.dumps(as_json, indent=2) if args.json else format_differences(found))

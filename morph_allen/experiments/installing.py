@@ -11,7 +11,7 @@ from typing import Any
 
 from more_itertools import chunked
 
-from morph_allen.archive.members import ARCHIVE_NAME
+from morph_allen.archive.members import ARCHIVE_NAME, UNFINISHED
 from morph_allen.corpus import conllu
 from morph_allen.corpus.ud_catalogue import UD_RELEASE, UdTreebank
 from morph_allen.experiments.catalogue import LICENCE_NAME, Remote
@@ -34,7 +34,6 @@ def minutes_to_train(treebank: UdTreebank) -> int:
 def install(treebank: UdTreebank, **options: Any) -> None:
     """`options` are those of a training job. An earlier model stays until the new one is whole."""
     from morph_allen.training.job import Job
-    from morph_allen.training.run_folder import UNFINISHED
 
     remote = Remote(treebank.name, treebank.repository, "ud", f"r{UD_RELEASE}")
     source = fetch(remote)

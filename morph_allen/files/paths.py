@@ -3,7 +3,7 @@
 import gzip
 import lzma
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -42,3 +42,8 @@ def cache_folder() -> Path:
 def shown_name(path: PathLike) -> str:
     """What messages call an input."""
     return "<stdin>" if path == STANDARD_STREAM else str(path)
+
+
+def inside(folder: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The files under a folder, by their names there."""
+    return {name.removeprefix(f"{folder}/"): data for name, data in files.items() if name.startswith(f"{folder}/")}

@@ -5,6 +5,7 @@ from itertools import chain
 
 import numpy as np
 
+from morph_allen.files.paths import inside
 from morph_allen.morphology.alphabets import LEMMA_ALPHABETS, TAG_ALPHABETS
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.schemes import Bundle
@@ -33,8 +34,7 @@ class OnnxNetwork:
         self.lemma_alphabet = LEMMA_ALPHABETS[lemmas](inventory) if lemmas else None
         names = ["forms", "context", "tag_step"] * bool(tags) + ["lemma_start", "lemma_step"] * bool(lemmas)
         self._graphs = {name: Graph(files[graph_name(name)]) for name in names}
-        prefix = f"{TRANSFORMER}/"
-        own = {name.removeprefix(prefix): data for name, data in files.items() if name.startswith(prefix)}
+        own = inside(TRANSFORMER, files)
         self._transformer = OnnxTransformer(own) if own else None
         self._featuriser = Featuriser(inventory)
         self._forms = RowCache(self._embed, _CACHED_FORMS)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from morph_allen.archive.manifest import Manifest
-from morph_allen.archive.members import GRAPH_FOLDER, MANIFEST_NAME, inside
+from morph_allen.archive.members import GRAPH_FOLDER, MANIFEST_NAME
+from morph_allen.files.paths import inside
 from morph_allen.morphology.folding import Folding
 from morph_allen.morphology.forms import clipped
 from morph_allen.morphology.schemes import labels_of

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from morph_allen.archive.members import ARCHIVE_NAME, GRAPH_FOLDER, SPLITTER_FOLDER
+from morph_allen.archive.members import ARCHIVE_NAME, GRAPH_FOLDER, SPLITTER_FOLDER, UNFINISHED
 from morph_allen.errors import InputError
 from morph_allen.files.ledger import Ledger
 from morph_allen.files.paths import PathLike
@@ -15,7 +15,6 @@ from morph_allen.modules.assets import ASSETS
 from morph_allen.training.progress import CURVES_NAME
 from morph_allen.training.trainer import CHECKPOINT_NAME
 
-UNFINISHED = "unfinished"
 # Its name is ours alone, so it also proves that we made the folder.
 _MARK = ".morph-allen-run"
 _SCAFFOLDING = [
