@@ -112,18 +112,26 @@ def lemma_loss(network: TorchNetwork, words: list[GoldWord], encoded: EncodedWor
                 targets[row] = alphabet.encode(word.form, word.lemma)
             except KeyError:  # A dev lemma may need a character that training lacks.
                 continue
-    if not targets:
-        return 0.0
-    rows = _longest_first(targets)
-    learned = [words[row] for row in rows]
-    state = network.lemma_state(
-        [word.form for word in learned],
-        [word.bundle or EMPTY_BUNDLE for word in learned],
-        [word.treebank for word in learned],
-        encoded.select(rows) if encoded and decoder.needs_context else None,
-    )
-    loss, _ = decoder.loss(state, [targets[row] for row in rows])
+    loss: torch.Tensor | float = 0.0
+    if encoded and not decoder.attends_to_sentence:
+        encoded = encoded._replace(sentence=None, sentence_mask=None)
+    by_size = sorted(targets, key=lambda row: len(words[row].form) + len(targets[row]))
+    for group in _groups(by_size, decoder.words_a_pass):
+        rows = _longest_first({row: targets[row] for row in group})
+        learned = [words[row] for row in rows]
+        state = network.lemma_state(
+            [word.form for word in learned],
+            [word.bundle or EMPTY_BUNDLE for word in learned],
+            [word.treebank for word in learned],
+            encoded.select(rows) if encoded and decoder.needs_context else None,
+        )
+        loss = loss + decoder.loss(state, [targets[row] for row in rows])[0]
     return loss
+
+
+def _groups(rows: list[int], size: int | None) -> list[list[int]]:
+    size = size or len(rows) or 1
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
 def _with_new_stem(word: GoldWord, other: str) -> GoldWord:

@@ -24,6 +24,7 @@ from morph_allen.corpus.sentence import LEMMA, Sentence
 from morph_allen.decoding.settings import SearchSettings
 from morph_allen.models.losses import gold_words, lemma_loss, sampled_for_lemmas, tag_loss
 from morph_allen.models.torch_network import TorchNetwork
+from morph_allen.modules.cheaper_parts import use_cheaper_parts
 from morph_allen.modules.encoders.encoder import Encoder
 from morph_allen.modules.lemma_decoders.lemma_decoder import LemmaDecoder
 from morph_allen.modules.tag_decoders.tag_decoder import TagDecoder
@@ -100,6 +101,7 @@ class MorphModel(Model):
             raise ConfigurationError("these decoders need an encoder.")
         if initializer:
             initializer(self)
+        use_cheaper_parts(self)
 
         self.network = TorchNetwork(self.manifest, self.encoder, self.tag_decoder, self.lemma_decoder)
         self._scorer = Scorer(inventory.scheme, predicted_columns(self.network, inventory))

@@ -17,6 +17,8 @@ from morph_allen.modules.token_embedders.embedder import Tensors
 from morph_allen.morphology.alphabets import CharacterAlphabet
 from morph_allen.morphology.inventory import Inventory
 
+_WORDS_A_PASS = 64
+
 
 @LemmaDecoder.register("sequence")
 class SequenceLemmaDecoder(LemmaDecoder):
@@ -52,6 +54,11 @@ class SequenceLemmaDecoder(LemmaDecoder):
             raise ConfigurationError("share_embeddings needs the decoder's own word_encoder, and no tag_dim.")
         table = word_encoder.embedding.alphabet if share_embeddings and word_encoder else None
         self._generator = SymbolGenerator(net, CharacterAlphabet(inventory).size, tag_dim, table)
+
+    @property
+    def words_a_pass(self) -> int | None:
+        is_on_cpu = not next(self.parameters()).is_cuda
+        return _WORDS_A_PASS if self._generator.net.decodes_parallel and is_on_cpu else None
 
     def start(self, inputs: Tensors, words: EncodedWords | None) -> Tensors:
         bundles = self._bundle_encoder(inputs["labels"]) if self._bundle_encoder else None

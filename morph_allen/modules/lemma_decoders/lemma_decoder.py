@@ -23,6 +23,11 @@ class LemmaDecoder(Decoder, Registrable):
         super().__init__(teacher_forcing, label_smoothing)
         self.inventory = inventory
 
+    @property
+    def words_a_pass(self) -> int | None:
+        """How many words of like length are trained on together, for a decoder that would spend its time on padding."""
+        return None
+
     def start(self, inputs: Tensors, words: EncodedWords | None) -> Tensors:
         """`inputs` holds `characters`, `capitals`, `lengths`, `labels` and `treebanks`, a row for each word."""
         raise NotImplementedError
