@@ -10,6 +10,7 @@ from allennlp.nn import util
 from morph_allen.modules.dropout import Dropout
 from morph_allen.modules.encoders.encoder import EncodedWords, Encoder, SentenceBatch
 from morph_allen.modules.encoders.forgetting import Forgetting
+from morph_allen.modules.row_sums import summed_rows
 from morph_allen.modules.token_embedders.characters import SpellingEncoder
 from morph_allen.modules.token_embedders.embedder import FormEmbedder, SentenceEmbedder, Tensors
 from morph_allen.modules.token_embedders.transformer import TransformerEmbedder
@@ -153,7 +154,7 @@ class ContextEncoder(Encoder):
             (vectors,) = self._resized({"dataset_embedder": self._dataset_embedder(layout["sentence_treebanks"])})
             parts.append(vectors.unsqueeze(1).expand(-1, rows.size(1), -1))
         if self._clue_embedder:
-            parts += self._resized({"clue_embedder": self._clue_embedder(layout["clues"]).sum(2)})
+            parts += self._resized({"clue_embedder": summed_rows(self._clue_embedder, layout["clues"])})
         mask = util.get_mask_from_sequence_lengths(layout["sentence_lengths"], rows.size(1))
         states = self._dropout(self._context(self._dropout(self._join(parts)), mask))
 

@@ -4,6 +4,7 @@ import torch
 
 from morph_allen.modules.decoder import IMPOSSIBLE
 from morph_allen.modules.encoders.encoder import EncodedWords
+from morph_allen.modules.row_sums import PartSums
 from morph_allen.modules.tag_decoders.tag_decoder import TagDecoder
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.schemes import labels_of
@@ -17,7 +18,6 @@ class BundleTagDecoder(TagDecoder):
     With `hidden_dim`, it also reads a hidden layer, in which the two directions of a BiLSTM can meet.
     """
 
-    _membership: torch.Tensor
     _forbidden: torch.Tensor
 
     def __init__(
@@ -27,11 +27,11 @@ class BundleTagDecoder(TagDecoder):
         self._hidden = torch.nn.Linear(context_dim, hidden_dim) if hidden_dim else None
         context_dim += hidden_dim
         bundles = [set(labels_of(bundle)) for bundle in inventory.bundles]
-        membership = torch.tensor([[label in bundle for label in inventory.labels] for bundle in bundles])
+        ids = {label: index for index, label in enumerate(inventory.labels)}
+        self._by_bundle = PartSums([sorted(ids[label] for label in bundle if label in ids) for bundle in bundles])
         allowed = torch.tensor(
             [[bundle <= own for bundle in bundles] for own in map(set, inventory.labels_by_treebank)]
         )
-        self.register_buffer("_membership", membership.float(), persistent=False)
         self.register_buffer("_forbidden", IMPOSSIBLE * ~allowed, persistent=False)
         self._bundles = torch.nn.Parameter(torch.zeros(context_dim, len(bundles)))
         self._features = torch.nn.Parameter(torch.randn(context_dim, len(inventory.labels)) * 0.02)
@@ -42,7 +42,7 @@ class BundleTagDecoder(TagDecoder):
         if self._hidden:
             vectors = torch.cat([vectors, self._hidden(vectors).relu()], dim=-1)
         # shape: (context_dim, num_bundles)
-        weights = self._bundles + self._features @ self._membership.T
+        weights = self._bundles + self._by_bundle(self._features)
         # shape: (num_treebanks, num_bundles)
         biases = self._biases + self._forbidden
         biases = biases[0] if len(self._biases) == 1 else torch.nn.functional.embedding(words.treebanks, biases)

@@ -3,6 +3,7 @@
 import torch
 from allennlp.modules import TokenEmbedder
 
+from morph_allen.modules.row_sums import summed_rows
 from morph_allen.modules.token_embedders.embedder import FormEmbedder, SentenceEmbedder, Tensors, dropped
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.network.featuriser import NUM_SHAPES
@@ -52,8 +53,8 @@ class AffixEmbedder(FormEmbedder):
         prefixes, suffixes = forms["prefixes"], forms["suffixes"]
         if self.training:
             prefixes, suffixes = dropped(prefixes, self._dropout), dropped(suffixes, self._dropout)
-        endings = self._suffixes(suffixes).sum(1) + self._shapes(forms["shapes"]).sum(1)
-        return torch.cat([self._prefixes(prefixes).sum(1), endings], dim=-1)
+        endings = summed_rows(self._suffixes, suffixes) + summed_rows(self._shapes, forms["shapes"])
+        return torch.cat([summed_rows(self._prefixes, prefixes), endings], dim=-1)
 
 
 @TokenEmbedder.register("lemma")
