@@ -13,12 +13,14 @@ local variables = import 'lib/variables.libsonnet';
         transformer: {
           type: 'transformer',
           model_name: variables.transformer,
+          with_last_subword: true,
           trainable: $.fine_tune,
-          runtime: if variables.has_gpu then 'torch' else 'onnx',
+          runtime: if variables.has_gpu then 'torch' else 'onnx_int8',
         },
       },
       pretrained_dropout: 0.3,
     },
+    caseless_share: if $.fine_tune then 1 else 0.2,
     lemma_decoder: {
       type: 'edits',
       embedding_dim: 48,

@@ -1,6 +1,7 @@
 """The one Model: an encoder, a tag decoder and a lemma decoder, each a registered part."""
 
 import random
+import zlib
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -56,6 +57,8 @@ class MorphModel(Model):
         A form seen n times trains a context-free lemma decoder with probability n ** -damping.
     synthetic_stem_rate : `float`
         How often such a decoder trains on a word with a made-up stem, which teaches it to copy.
+    caseless_share : `float`
+        The share of sentences that are ever put in small letters. A frozen transformer must read those twice.
     treebank : `str`, optional
         Whose conventions `allennlp predict` and `evaluate` follow. The target's by default.
     """
@@ -78,6 +81,7 @@ class MorphModel(Model):
         synthetic_stem_rate: float = 0.0,
         treebank: str | None = None,
         initializer: InitializerApplicator | None = None,
+        caseless_share: float = 1.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, serialization_dir=serialization_dir, **kwargs)
@@ -109,7 +113,7 @@ class MorphModel(Model):
         counts = self.manifest.lexicons[0].form_counts() if frequent_lemma_damping else {}
         self._keep_rates = {form: count**-frequent_lemma_damping for form, count in counts.items()}
         self._synthetic_stem_rate = synthetic_stem_rate
-        self._treebank = treebank
+        self._treebank, self._caseless_share = treebank, caseless_share
         self._recaser = Recaser(inventory.casing, self.manifest.lexicons[0])
         self._analyzer: Analyzer | None = None
 
@@ -176,10 +180,14 @@ class MorphModel(Model):
         if example.clues is not None:
             return example
         rate, recaser = self.manifest.settings.caseless_rate, self._recaser
-        if rate and self.training and (random.random() < rate or recaser.is_in_capitals(example.forms)):
+        if rate and self.training and (self._is_drawn(example, rate) or recaser.is_in_capitals(example.forms)):
             example = replace(example, forms=self.manifest.inventory.casing.lower_all(example.forms))
         is_caseless = bool(rate) and recaser.is_in_small_letters(example.forms)
         return replace(example, clues=np.full((len(example), 1), is_caseless, dtype=np.int64))
+
+    def _is_drawn(self, example: Example, rate: float) -> bool:
+        may_be_drawn = zlib.crc32(" ".join(example.forms).encode()) < self._caseless_share * 2**32
+        return may_be_drawn and random.random() < rate / self._caseless_share
 
     def _loss(self, examples: list[Example]) -> torch.Tensor:
         examples = [window for example in examples for window in example.windows(WINDOW)]

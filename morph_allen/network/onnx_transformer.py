@@ -32,15 +32,15 @@ class OnnxTransformer:
         self._graph = Graph(files[GRAPH_NAME])
 
     def __call__(self, sentences: list[list[str]]) -> np.ndarray:
-        """The mean over each word's subwords, of shape (num_words, dim)."""
+        """Returns shape (num_words, dim)."""
         windows = self._subwords(sentences)
         # int8 takes its scale from all of an input. So each window has its own call, and no batch can affect it.
         states = [
             self._graph({"subwords": (self._table[ids] * self._scales[ids])[None]})["states"][0] for ids in windows.ids
         ]
         offsets = np.cumsum([0, *map(len, states)])
+        # shape: (num_subwords, dim)
+        vectors = np.concatenate(states)[offsets[windows.rows] + windows.columns]
         counts = np.bincount(windows.words)
-        sums = np.add.reduceat(
-            np.concatenate(states)[offsets[windows.rows] + windows.columns], counts.cumsum() - counts
-        )
-        return sums / counts[:, None].astype(np.float32)
+        means = np.add.reduceat(vectors, counts.cumsum() - counts) / counts[:, None].astype(np.float32)
+        return np.hstack([means, vectors[windows.lasts]]) if self._subwords.framing.with_last else means

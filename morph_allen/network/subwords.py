@@ -10,12 +10,16 @@ _MOST_SUBWORDS = 24
 
 
 class Framing(NamedTuple):
-    """The ids that `start` and `end` a window, how many subwords there is `room` for between them, and a stand-in."""
+    """The ids that `start` and `end` a window, how many subwords there is `room` for between them, and a stand-in.
+
+    `with_last` sets the vector of a word's last subword beside the mean of all.
+    """
 
     start: list[int]
     end: list[int]
     room: int
     unknown: int
+    with_last: bool = False
 
 
 class Windows(NamedTuple):
@@ -25,6 +29,11 @@ class Windows(NamedTuple):
     rows: np.ndarray
     columns: np.ndarray
     words: np.ndarray
+
+    @property
+    def lasts(self) -> np.ndarray:
+        """The row of each word's last subword."""
+        return np.bincount(self.words).cumsum() - 1
 
 
 class Subwords:

@@ -33,10 +33,12 @@ class SplitterTraining(TreebankTraining):
         """The data is the same as the next stage's, which describes it."""
 
     def _manifest(self) -> Manifest:
-        if not (exported := self._exported()):
+        manifest = self.model.manifest
+        return replace(manifest, lexicons=[Lexicon(manifest.inventory, {}, [])], splitter=self._pieces.facts.to_json())
+
+    def _exported(self) -> dict[str, str | None]:
+        if not (alphabets := super()._exported()):
             raise InputError(
                 "a splitter must be exported to ONNX. Use parts that can be, or set stages.splitter to null."
             )
-        manifest = self.model.manifest
-        no_lexicon = Lexicon(manifest.inventory, {}, [])
-        return replace(manifest, lexicons=[no_lexicon], exported=exported, splitter=self._pieces.facts.to_json())
+        return alphabets

@@ -118,18 +118,18 @@ class TreebankTraining(TrainModel):
             return super().run()
         finally:
             torch.set_float32_matmul_precision(precision)
-            # From here on the model is to see what it will in use, not the vectors that training kept.
-            for module in self.model.modules():
-                if isinstance(module, ContextualEmbedder):
-                    module.forget_prepared()
 
     def finish(self, metrics: dict[str, Any]) -> None:
         model, data = self.model.eval(), self._data
         save_whole(model.state_dict(), Path(self.serialization_dir, BEST_WEIGHTS_NAME))
-        manifest = self._manifest()
-        manifest.write(self.serialization_dir)
-        model.use(manifest, self._kept_splitter())
+        model.use(self._manifest(), self._kept_splitter())
         metrics = metrics | {f"text_validation_{name}": score for name, score in self._scores_from_text().items()}
+        # From here on the model is to see what it will in use, not the vectors that training kept.
+        for module in model.modules():
+            if isinstance(module, ContextualEmbedder):
+                module.forget_prepared()
+        model.use(replace(model.manifest, exported=self._exported()), model.splitter_files)
+        model.manifest.write(self.serialization_dir)
         self._progress.draw()
         added = {"history": self._progress.history, "dev_was_held_out": data.dev_is_held_out}
         super().finish(metrics | added | {"processor_seconds": round(time.process_time())})
@@ -147,7 +147,6 @@ class TreebankTraining(TrainModel):
             lexicons=self._data.lexicons(self.model.manifest.inventory, with_held_out=True),
             text_rules=TextRules.of(self._language(), self._data.treebanks[0].sentences),
             calibration=self._calibration(),
-            exported=self._exported(),
         )
 
     def _kept_splitter(self) -> dict[str, bytes]:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from morph_allen.modules.pretrained_files.smoothing import smoothed
 from morph_allen.network.graph import OUTPUT_PREFIX, Graph
 from morph_allen.network.onnx_transformer import FRAMING_NAME, GRAPH_NAME, SCALES_NAME, TABLE_NAME, TOKENIZER_NAME
 from morph_allen.network.subwords import Framing
@@ -38,14 +39,17 @@ def mean_of_layers(model: Any, **inputs: torch.Tensor) -> torch.Tensor:
 
 
 @torch.no_grad()
-def onnx_files(model: Any, tokenizer: Any, framing: Framing, in_int8: bool) -> dict[str, bytes]:
-    """The table of subwords is in int8 either way. With a scale for each row, that hardly changes it."""
+def onnx_files(model: Any, tokenizer: Any, framing: Framing, sample: list[list[int]] | None) -> dict[str, bytes]:
+    """With a `sample` of typical windows, the layers are in int8.
+
+    The table of subwords is in int8 either way. With a scale for each row, that hardly changes it.
+    """
     table, scales = [], []
     for rows in model.get_input_embeddings().weight.split(_ROWS_AT_A_TIME):
         scales.append(rows.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127)
         table.append((rows / scales[-1]).round().to(torch.int8))
     return {
-        GRAPH_NAME: _graph(model, framing, in_int8),
+        GRAPH_NAME: _graph(model, framing, sample),
         TOKENIZER_NAME: tokenizer.backend_tokenizer.to_str().encode(),
         FRAMING_NAME: json.dumps(framing._asdict()).encode(),
         TABLE_NAME: torch.cat(table).numpy().tobytes(),
@@ -53,7 +57,7 @@ def onnx_files(model: Any, tokenizer: Any, framing: Framing, in_int8: bool) -> d
     }
 
 
-def _graph(model: Any, framing: Framing, in_int8: bool) -> bytes:
+def _graph(model: Any, framing: Framing, sample: list[list[int]] | None) -> bytes:
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     layers, embed = MiddleLayers(model).eval(), model.get_input_embeddings()
@@ -63,13 +67,14 @@ def _graph(model: Any, framing: Framing, in_int8: bool) -> bytes:
         exact, quantized = Path(folder, "exact.onnx"), Path(folder, "quantized.onnx")
         names: dict[str, Any] = {"input_names": ["subwords"], "output_names": [output]}
         axes_by_name = {"subwords": axes, output: axes}
-        torch.onnx.export(
-            layers, (embed(short),), exact, dynamic_axes=axes_by_name, opset_version=17, dynamo=False, **names
-        )
+        with smoothed(model, lambda: [layers(embed(torch.tensor([ids]))) for ids in sample or []]):
+            torch.onnx.export(
+                layers, (embed(short),), exact, dynamic_axes=axes_by_name, opset_version=17, dynamo=False, **names
+            )
         found = Graph(exact.read_bytes())({"subwords": embed(long).numpy()})["states"]
         if not np.allclose(found, mean_of_layers(model, input_ids=long), atol=_TOLERANCE):
             raise ValueError("the graph disagrees with torch on a length that it was not traced with")
-        if not in_int8:
+        if not sample:
             return exact.read_bytes()
         # Seven bits, since processors without VNNI would overflow with eight, and give other vectors.
         quantize_dynamic(exact, quantized, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
