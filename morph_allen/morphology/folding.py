@@ -24,6 +24,7 @@ _NEVER_CONFUSED = regex.compile(r"[\p{ASCII}\p{Ideographic}\P{L}]")
 _SHAPE_ONLY = ("<isolated>", "<initial>", "<medial>", "<final>", "<noBreak>")
 # Latin beside Greek or Cyrillic: the three share the shapes of many letters.
 _MIXED_SCRIPTS = re.compile(r"[a-zA-Z][\u0370-\u052f]|[\u0370-\u052f][a-zA-Z]")
+_GREEK_OR_CYRILLIC = re.compile(r"[\u0370-\u052f]")
 # A treebank "almost never" uses what it has in fewer than one word in so many.
 _WORDS_FOR_A_MARK, _WORDS_FOR_A_LETTER = 500, 10_000
 
@@ -57,7 +58,7 @@ class Folding:
         forms = normalised(forms)
         text = "\t".join(forms)
         changed = [match.start() for match in self._outside.finditer(text)]
-        if not text.isascii():
+        if _GREEK_OR_CYRILLIC.search(text):
             changed = sorted(changed + [match.start() for match in _MIXED_SCRIPTS.finditer(text)])
         # Only the forms with such a character are touched, so clean text costs next to nothing.
         position = counted = 0

@@ -1,9 +1,11 @@
 """Which lemmas the treebank gives grounds for. One word's fact, such as "best" and "good", is no rule."""
 
+import re
 import unicodedata
 from collections import Counter
 from enum import Enum, auto
 from functools import cached_property, lru_cache
+from itertools import islice, starmap
 
 from rapidfuzz.distance import LCSseq
 
@@ -13,6 +15,7 @@ from morph_allen.morphology.lookalikes import script_of
 
 # Unseen words are like rare ones, so the rules are read off the rarest.
 _SAMPLED_FORMS = 3000
+_DIGIT = re.compile(r"\d")
 _LEAST_EXAMPLES = 5
 _LEAST_SHARE_OF_SCRIPT = 0.01
 
@@ -44,9 +47,11 @@ class Grounds:
         return foreign + addresses_in(forms)
 
     def allow(self, form: str, lemma: str) -> bool:
+        if form.startswith(lemma) and form.isalpha():  # Most do.
+            return True
         if not form.isalpha() and not _keeps_digits(form, lemma) and not self._rewrites_numbers:
             return False
-        if len(lemma) <= len(form) and lemma[:3].lower() == form[:3].lower():  # Nearly all do.
+        if len(lemma) <= len(form) and lemma[:3].lower() == form[:3].lower():
             return True
         change = _change(form, lemma)
         if change is _Change.CHANGES_SECOND_LETTER and lemma in self._lexicon.known_lemmas:  # "sang" and "sing"
@@ -54,21 +59,17 @@ class Grounds:
         return change is _Change.KEEPS_STEM or lemma in self._lexicon.all_lemmas(form) or change in self._usual_changes
 
     @cached_property
-    def _rare_pairs(self) -> list[tuple[str, str]]:
-        return list(
-            {(form, lemma) for form, _, lemma, count in self._lexicon.entries(_SAMPLED_FORMS) if lemma and count <= 2}
-        )
-
-    @cached_property
     def _usual_changes(self) -> set[_Change]:
-        counts = Counter(_change(*pair) for pair in self._rare_pairs)
+        rarest = self._lexicon.lemma_counts(islice(reversed(self._lexicon.forms()), _SAMPLED_FORMS))
+        counts = Counter(starmap(_change, {(form, lemma) for form, lemma, count in rarest if count <= 2}))
         return {
             own for own, share in _LEAST_SHARES.items() if counts[own] >= max(_LEAST_EXAMPLES, share * counts.total())
         }
 
     @cached_property
     def _rewrites_numbers(self) -> bool:
-        kept = [_keeps_digits(form, lemma) for form, _, lemma, _ in self._lexicon.entries() if lemma and _digits(form)]
+        numbers = self._lexicon.lemma_counts(filter(_DIGIT.search, self._lexicon.forms()))
+        kept = [_keeps_digits(form, lemma) for form, lemma, _ in numbers]
         return 2 * sum(kept) < len(kept)
 
     @cached_property
@@ -87,7 +88,7 @@ def _script(character: str) -> str:
 
 
 def _digits(text: str) -> list[int]:
-    return [unicodedata.decimal(character) for character in text if character.isdecimal()]
+    return list(map(int, _DIGIT.findall(text)))
 
 
 def _keeps_digits(form: str, lemma: str) -> bool:
@@ -97,6 +98,8 @@ def _keeps_digits(form: str, lemma: str) -> bool:
 
 def _change(form: str, lemma: str) -> _Change:
     """Letters are compared without their case and their accents, and Korean syllables by their parts."""
+    if form.startswith(lemma):
+        return _Change.KEEPS_STEM
     form, lemma = (unicodedata.normalize("NFD", text.replace("ı", "i").lower()) for text in (form, lemma))
     if 2 * LCSseq.similarity(form, lemma) < min(len(form), len(lemma)):
         return _Change.REPLACES_STEM

@@ -1,9 +1,11 @@
 """The analyses that a treebank gives each of its forms."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Reversible
+from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.schemes import Bundle
@@ -51,22 +53,32 @@ class Lexicon:
     def has_each(self, forms: list[str]) -> list[bool]:
         return list(map(self._entries.__contains__, forms))
 
-    def forms(self) -> Iterable[str]:
+    def forms(self) -> Reversible[str]:
+        """The commonest first."""
         return self._entries
 
     def form_counts(self) -> dict[str, int]:
         return {form: sum(entry[2::3]) for form, entry in self._entries.items()}
 
-    def entries(self, most_forms: int | None = None) -> Iterator[tuple[str, Bundle | None, str | None, int]]:
-        """Each form, bundle and lemma with their count. With `most_forms`, only those of the rarest forms."""
-        for form, entry in islice(reversed(self._entries.items()), most_forms):
-            for bundle, lemma, count in zip(entry[0::3], entry[1::3], entry[2::3], strict=True):
-                yield (
-                    form,
-                    None if bundle == _GAP else self._bundles[bundle],
-                    None if lemma == _GAP else self._lemmas[lemma],
-                    count,
-                )
+    def count(self, form: str) -> int:
+        return sum(self._entries.get(form, ())[2::3])
+
+    def lemma_counts(self, forms: Iterable[str]) -> list[tuple[str, str, int]]:
+        """Each of these forms with each of its lemmas, and their count with one bundle."""
+        return [
+            (form, self._lemmas[entry[start + 1]], entry[start + 2])
+            for form in forms
+            for entry in [self._entries[form]]
+            for start in range(0, len(entry), 3)
+            if entry[start + 1] != _GAP
+        ]
+
+    def bundles_whose_lemmas(self, vote: Callable[[str], int]) -> set[Bundle]:
+        """Those for which the votes of the entries' lemmas add up to more than 0."""
+        bundles, lemmas, _ = np.fromiter(chain.from_iterable(self._entries.values()), np.int64).reshape(-1, 3).T
+        is_whole = (bundles != _GAP) & (lemmas != _GAP)
+        votes = np.fromiter(map(vote, self._lemmas), np.int64)[lemmas[is_whole]]
+        return {self._bundles[bundle] for bundle in (np.bincount(bundles[is_whole], votes) > 0).nonzero()[0]}
 
     def all_lemmas(self, form: str) -> list[str]:
         return [self._lemmas[lemma] for lemma in self._entries.get(form, [])[1::3] if lemma != _GAP]
@@ -81,6 +93,10 @@ class Lexicon:
         """
         if (entry := self._entries.get(form)) is None:
             return []
+        if len(entry) == 3:  # Most forms have one analysis.
+            bundle_id, lemma, count = entry
+            fits = bundle_id == _GAP or self._bundles[bundle_id] == bundle
+            return [(self._lemmas[lemma], count)] if fits and lemma != _GAP else []
         bundles, lemmas, counts = entry[0::3], entry[1::3], entry[2::3]
         wanted = _GAP if max(bundles) == _GAP else self._bundle_ids.get(bundle)
         return [

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import cached_property, lru_cache
 
 from morph_allen.morphology.casing import TITLE, Casing
@@ -49,7 +49,7 @@ class Recaser:
     def _for_bundle(self, form: str, bundle: Bundle) -> str:
         """The form in the case that it would have with this bundle, which is the case that its lemma starts from."""
         usual = self._usual(form)
-        spellings = self._spellings.get(self._casing.lower(usual), [])
+        spellings = self._spellings(self._casing.lower(usual))
         if seen := [own for own in (form, *spellings) if self._lexicon.lemmas(own, bundle)]:
             return seen[0]
         if bundle not in self._bundles_of_names:
@@ -61,35 +61,43 @@ class Recaser:
 
     def _usual(self, form: str) -> str:
         """The treebank's commonest spelling of the word, or else the form itself."""
-        if spellings := self._spellings.get(self._casing.lower(form)):
+        if spellings := self._spellings(self._casing.lower(form)):
             return spellings[0]
-        return self._by_capitals.get(form, form) if form.isupper() else form
+        lower = self._by_capitals.get(form) if form.isupper() else None
+        return self._spellings(lower)[0] if lower else form
+
+    def _spellings(self, lower: str) -> list[str]:
+        """The treebank's ways of writing a word, the commonest first."""
+        found = [lower] * (lower in self._lexicon) + self._with_capitals.get(lower, [])
+        # Small letters get a head start, because any word may be capitalised at the start of a sentence.
+        return sorted(found, key=lambda form: -self._lexicon.count(form) * (4 if form.islower() else 1))
 
     @cached_property
-    def _spellings(self) -> dict[str, list[str]]:
-        # Small letters get a head start, because any word may be capitalised at the start of a sentence.
-        counts, spellings = self._lexicon.form_counts(), defaultdict(list)
-        ranked = sorted(counts, key=lambda form: -counts[form] * (4 if form.islower() else 1))
-        for form, lower in zip(ranked, self._casing.lower_all(ranked), strict=False):
-            spellings[lower].append(form)
+    def _lowered(self) -> list[str]:
+        return self._casing.lower_all(list(self._lexicon.forms()))
+
+    @cached_property
+    def _with_capitals(self) -> dict[str, list[str]]:
+        spellings = defaultdict(list)
+        for form, lower in zip(self._lexicon.forms(), self._lowered, strict=False):
+            if form != lower:
+                spellings[lower].append(form)
         return spellings
 
     @cached_property
     def _by_capitals(self) -> dict[str, str]:
         """Capitals may lose what small letters show: STRASSE, the accents of Greek, the dot of a Turkish i."""
-        commonest = [spellings[0] for spellings in reversed(self._spellings.values())]
-        capitals = "\t".join(commonest).upper()
-        bare = "".join(c for c in unicodedata.normalize("NFD", capitals) if not unicodedata.combining(c))
-        return dict(zip(f"{bare}\t{capitals}".split("\t"), commonest * 2, strict=False))
+        # The commonest word comes last, and so wins.
+        words = [word for word in reversed(self._lowered) if word]
+        bare = unicodedata.normalize("NFD", capitals := "\t".join(words).upper())
+        for mark in filter(unicodedata.combining, set(bare)):
+            bare = bare.replace(mark, "")
+        return dict(zip(f"{bare}\t{capitals}".split("\t"), words * 2, strict=False))
 
     @cached_property
     def _bundles_of_names(self) -> set[Bundle]:
         """Those whose lemmas mostly start with a capital."""
-        votes: Counter[Bundle] = Counter()
-        for _, bundle, lemma, _ in self._lexicon.entries():
-            if bundle is not None and lemma:
-                votes[bundle] += lemma[0].isupper() - lemma[0].islower()
-        return {bundle for bundle, vote in votes.items() if vote > 0}
+        return self._lexicon.bundles_whose_lemmas(lambda lemma: lemma[:1].isupper() - lemma[:1].islower())
 
 
 def _cased_words(forms: list[str]) -> list[str]:
