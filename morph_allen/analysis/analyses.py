@@ -1,30 +1,23 @@
 """The analyses of many words, as columns. What an interface does not ask for is never computed."""
 
 import unicodedata
-from collections import defaultdict
 from functools import cached_property
-from typing import NamedTuple
+from operator import attrgetter
 
 import numpy as np
 
 from morph_allen.analysis.word import Word
 from morph_allen.archive.manifest import Manifest
+from morph_allen.decoding.alternatives import alternatives
 from morph_allen.decoding.beam_search import best_of_each
 from morph_allen.decoding.calibration import Evidence
 from morph_allen.decoding.candidates import Candidates
 from morph_allen.decoding.preparation import Prepared
 from morph_allen.morphology.lexicon import Lexicon
-from morph_allen.morphology.schemes import Bundle
-from morph_allen.network.arrays import each
+from morph_allen.morphology.schemes import Tags
+from morph_allen.network.arrays import each, objects
 from morph_allen.network.batching import spans
 from morph_allen.network.protocol import Network
-
-_TINY = 1e-9
-
-
-class _Analysis(NamedTuple):
-    lemma: str
-    bundle: Bundle
 
 
 class Analyses:
@@ -76,24 +69,18 @@ class Analyses:
             confidences *= calibration.bundle_confidence(self.evidence)
         if self._network.lemma_alphabet:
             confidences *= calibration.lemma_confidence(self.evidence)
-        features, upos, xpos, feats = zip(*self.tags, strict=True)
-        return list(map(Word, self._written, self.lemmas, features, upos, xpos, feats, confidences.tolist()))
+        return _words(self._written, self.lemmas, self.tags, confidences)
 
     def add_alternatives(self, candidates: Candidates, top: int) -> None:
         """The alternatives share what is left of the best analysis's confidence."""
-        for position, options in enumerate(_options(candidates, len(self._forms))):
-            word = self.words[position]
-            rest = 1 - options.pop(_Analysis(self._lemmas[position], self.bundles[position]), 0.0)
-            scale = (1 - word.confidence) / max(rest, sum(options.values()), _TINY)
-            ranked = sorted(options, key=options.__getitem__, reverse=True)[: top - 1]
-            others = (self._word(word.form, other, min(options[other] * scale, word.confidence)) for other in ranked)
-            self.words[position] = word._replace(alternatives=tuple(others))
-
-    def _word(self, form: str, analysis: _Analysis, confidence: float) -> Word:
-        inventory = self._manifest.inventory
-        lemma = _decomposed(analysis.lemma) if inventory.decomposed else analysis.lemma
-        tags = inventory.scheme.tags(analysis.bundle)
-        return Word(form, lemma, tags.features, tags.upos, tags.xpos, tags.feats, confidence)
+        words, inventory = self.words, self._manifest.inventory
+        confidences = each(attrgetter("confidence"), words, float)
+        found = alternatives(candidates, objects(self._lemmas), objects(self.bundles), confidences, top - 1)
+        lemmas = list(map(_decomposed, found.lemmas)) if inventory.decomposed else found.lemmas.tolist()
+        tags = list(map(inventory.scheme.tags, found.bundles.tolist()))
+        others = tuple(_words(objects(self._written)[found.owners].tolist(), lemmas, tags, found.confidences))
+        by_word = [others[start:end] for start, end in spans(np.bincount(found.owners, minlength=len(words)).tolist())]
+        self.words = _words(self._written, self.lemmas, self.tags, confidences, by_word)
 
 
 def by_sentence(analyses: Analyses | None, lengths: list[int]) -> list[list[Word]]:
@@ -101,17 +88,11 @@ def by_sentence(analyses: Analyses | None, lengths: list[int]) -> list[list[Word
     return [words[start:end] for start, end in spans(lengths)]
 
 
-def _options(candidates: Candidates, num_words: int) -> list[dict[_Analysis, float]]:
-    """For each word, the probability of every analysis that the search found."""
-    options: list[dict[_Analysis, float]] = [defaultdict(float) for _ in range(num_words)]
-    lemmas = candidates.lemmas
-    columns = candidates.owners, candidates.bundles, candidates.probabilities, lemmas.best, lemmas.probability
-    for owner, bundle, probability, best, share, others in zip(
-        *map(np.ndarray.tolist, columns), lemmas.others, strict=True
-    ):
-        for lemma, weight in ((best, share), *others):
-            options[owner][_Analysis(lemma, bundle)] += probability * weight
-    return options
+def _words(
+    forms: list[str], lemmas: list[str], tags: list[Tags], confidences: np.ndarray, *others: list[tuple[Word, ...]]
+) -> list[Word]:
+    features, upos, xpos, feats = zip(*tags, strict=True) if tags else [()] * 4
+    return list(map(Word, forms, lemmas, features, upos, xpos, feats, confidences.tolist(), *others))
 
 
 def _decomposed(lemma: str) -> str:

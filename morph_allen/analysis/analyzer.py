@@ -13,7 +13,7 @@ from morph_allen.archive.manifest import Manifest
 from morph_allen.archive.members import damage_reported
 from morph_allen.corpus import limits
 from morph_allen.corpus.sentence import Sentence
-from morph_allen.decoding.candidates import CandidateFinder, Candidates
+from morph_allen.decoding.candidates import CandidateFinder
 from morph_allen.decoding.preparation import Preparation, Prepared
 from morph_allen.decoding.queries import Queries
 from morph_allen.errors import InputError, unknown_name
@@ -73,7 +73,9 @@ class Analyzer:
         entries = read_user_lexicon(lexicon, self.scheme, set(inventory.labels)) if lexicon else {}
         for form, own in zip(self._prepare.fold(entries), entries.values(), strict=True):
             self._user_lexicon.setdefault(form, []).extend(own)
-        self._finders: dict[tuple[int, bool], CandidateFinder] = {}
+        self._find = CandidateFinder(
+            network, inventory, self.lexicon, self._prepare.recaser, manifest.settings, self.treebank
+        )
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -145,20 +147,23 @@ class Analyzer:
         existing: Sequence[Given] = (),
         top: int = 1,
         read: list[str] | None = None,
+        with_confidence: bool = True,
     ) -> Analyses | None:
         """Analyses the words of all sentences, if any. `existing` is empty, or has what is given for each.
 
-        `read` has the forms to analyse, where they are not the `written` ones.
+        `read` has the forms to analyse, where they are not the `written` ones. It is faster without confidences,
+        and then the result has only `lemmas`, `bundles` and `tags`.
         """
         check_top(top)
         if not written:
             return None
         prepared = self._prepare(read or written, lengths)
         queries = self._queries(prepared, existing)
-        candidates = self._candidates(prepared, lengths, queries, 1)
-        analyses = Analyses(written, prepared, candidates, self.network, self.manifest, self.lexicon)
-        if top > 1:
-            analyses.add_alternatives(self._candidates(prepared, lengths, queries, top), top)
+        with self._lock:
+            found = self._find(prepared, lengths, queries, top, only_best=top == 1 and not with_confidence)
+        analyses = Analyses(written, prepared, found.candidates, self.network, self.manifest, self.lexicon)
+        if found.alternatives:
+            analyses.add_alternatives(found.alternatives, top)
         return analyses
 
     def _queries(self, prepared: Prepared, existing: Sequence[Given]) -> Queries | None:
@@ -172,25 +177,6 @@ class Analyzer:
         if existing:
             return Queries(list(map(narrowed, existing, entries, repeat(self.scheme))))
         return Queries(entries)
-
-    def _candidates(self, prepared: Prepared, lengths: list[int], queries: Queries | None, top: int) -> Candidates:
-        # The probability of a given lemma is looked for among the model's other lemmas.
-        with_other_lemmas = top > 1 or queries is not None
-        with self._lock:
-            if (top, with_other_lemmas) not in self._finders:
-                settings = self.manifest.settings.for_alternatives(top) if top > 1 else self.manifest.settings
-                # Each finder has its caches, so only one for alternatives is kept.
-                self._finders = {(own, others): f for (own, others), f in self._finders.items() if own == 1}
-                self._finders[top, with_other_lemmas] = CandidateFinder(
-                    self.network,
-                    self.manifest.inventory,
-                    self.lexicon,
-                    self._prepare.recaser,
-                    settings,
-                    self.treebank,
-                    with_other_lemmas,
-                )
-            return self._finders[top, with_other_lemmas](prepared, lengths, queries)
 
 
 def check_top(top: object) -> None:

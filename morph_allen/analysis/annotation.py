@@ -17,16 +17,20 @@ _OUR_MISC = re.compile(r"Confidence=[01]\.[0-9]{4}$|Analysis[0-9]+=.*,[01]\.[0-9
 _FIELDS = {UPOS: "upos", XPOS: "xpos", FEATS: "feats"}
 
 
-def fill_columns(
-    analyzer: Analyzer, sentences: Sequence[Sentence], keep_existing: bool = False, top: int = 1
+def fill_columns(analyzer: Analyzer, sentences: Sequence[Sentence], keep_existing: bool = False) -> None:
+    """Fills the columns that the model predicts, in place."""
+    _filled(analyzer, sentences, keep_existing, top=1, with_confidence=False)
+
+
+def _filled(
+    analyzer: Analyzer, sentences: Sequence[Sentence], keep_existing: bool, top: int, with_confidence: bool
 ) -> Analyses | None:
-    """Fills the columns that the model predicts, in place. Returns `None` if there are no words."""
     rows = list(chain.from_iterable(sentence.words for sentence in sentences))
     existing = givens_in(rows, analyzer.scheme, analyzer.columns) if keep_existing else []
     written = [row[FORM] for row in rows]
     has_readings = any(sentence.readings for sentence in sentences)
     read = [form for sentence in sentences for form in sentence.forms_as_read()] if has_readings else None
-    analyses = analyzer.analyze_flat(written, _lengths(sentences), existing, top, read)
+    analyses = analyzer.analyze_flat(written, _lengths(sentences), existing, top, read, with_confidence)
     if analyses is None:
         return None
     for column in analyzer.columns:
@@ -47,7 +51,7 @@ def annotate(
     analyzer: Analyzer, sentences: Sequence[Sentence], keep_existing: bool = False, top: int = 1
 ) -> list[list[Word]]:
     """Fills the columns, and returns each sentence's words."""
-    return by_sentence(fill_columns(analyzer, sentences, keep_existing, top), _lengths(sentences))
+    return by_sentence(_filled(analyzer, sentences, keep_existing, top, with_confidence=True), _lengths(sentences))
 
 
 def _lengths(sentences: Sequence[Sentence]) -> list[int]:

@@ -76,11 +76,16 @@ def within_widths(owners: np.ndarray, scores: np.ndarray, widths: np.ndarray) ->
     if kept.all():
         return None
     crowded = (~kept).nonzero()[0]
-    # By owner, and best first. A score's rank is then its distance from its owner's first.
-    order = crowded[np.lexsort((-scores[crowded], owners[crowded]))]
-    ordered = owners[order]
-    kept[order] = np.arange(len(order)) - ordered.searchsorted(ordered) < widths[ordered]
+    order, ranks = ranks_within_owners(owners[crowded], scores[crowded])
+    kept[crowded[order]] = ranks < widths[owners[crowded[order]]]
     return kept
+
+
+def ranks_within_owners(owners: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows by owner and then best first, and in that order each one's distance from its owner's first."""
+    order = np.lexsort((-scores, owners))
+    ordered = owners[order]
+    return order, np.arange(len(order)) - ordered.searchsorted(ordered)
 
 
 def best_of_each(owners: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:

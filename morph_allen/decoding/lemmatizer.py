@@ -14,13 +14,13 @@ from morph_allen.morphology.forms import LONGEST_FORM
 from morph_allen.morphology.grounds import Grounds
 from morph_allen.morphology.lexicon import Lexicon
 from morph_allen.morphology.schemes import Bundle
-from morph_allen.network.arrays import each, numbered_distinct, objects, taken
+from morph_allen.network.arrays import each, merged, objects, taken
 from morph_allen.network.protocol import Network, State, select
 from morph_allen.network.row_cache import RowCache
 
 _CACHED_PAIRS = 40_000
 _CACHED_CHARACTERS = 2_000_000
-_BATCH_CHARACTERS = 8_000
+_BATCH_CHARACTERS = 6_000
 _EXTRA_STEPS = 12
 # The count that the lexicon sets aside for a lemma that it has not seen.
 _UNSEEN_COUNT = 0.05
@@ -30,7 +30,7 @@ class Lemmas(NamedTuple):
     """A row for each form and bundle: its best lemma, and what speaks for it.
 
     `evidence` is the factor by which the training data favours this form and bundle's lemmas. `others` holds
-    tuples of the other lemmas with their probabilities, if they were asked for.
+    tuples of the other lemmas with their probabilities.
     """
 
     best: np.ndarray
@@ -59,16 +59,14 @@ class _Proposals(NamedTuple):
 class Lemmatizer:
     """Decodes each distinct form and bundle once, unless the decoder also reads the sentence."""
 
-    def __init__(
-        self, network: Network, lexicon: Lexicon, settings: SearchSettings, treebank: int, with_others: bool = False
-    ) -> None:
+    def __init__(self, network: Network, lexicon: Lexicon, settings: SearchSettings, treebank: int) -> None:
         self._network = network
         self._lexicon = lexicon
         self._settings = settings
         self._treebank = treebank
-        self._with_others = with_others
         self._grounds = Grounds(lexicon) if settings.grounded_lemmas else None
         self._bonus = math.exp(settings.known_lemma_bonus)
+        self.most_evidence = max(1.0, self._bonus)
         self._cache = RowCache(self._find, _CACHED_PAIRS)
         self._characters_met = 0
 
@@ -132,7 +130,8 @@ class Lemmatizer:
         ]
         proposals = _Proposals(owners, objects(spelled), probabilities)
         is_sound = (probabilities > self._settings.min_lemma_probability) & proposals.lemmas.astype(bool)
-        proposals = _merged(taken(proposals, is_sound))
+        # Two sequences of symbols may spell one lemma, which then has the probability of both.
+        proposals = merged(taken(proposals, is_sound))
         if self._grounds:
             has_grounds = map(self._grounds.allow, forms[proposals.owners].tolist(), proposals.lemmas.tolist())
             proposals = taken(proposals, np.fromiter(has_grounds, bool, len(proposals.owners)))
@@ -170,14 +169,6 @@ class Lemmatizer:
         rows = owners[best]
         found.best[rows], found.probability[rows] = lemmas[best], shares[best]
         found.is_known[rows], found.evidence[rows] = known[best], totals[best]
-        if self._with_others:
-            others = (np.delete(column, best).tolist() for column in (owners, lemmas, shares))
-            for owner, lemma, share in zip(*others, strict=True):
-                found.others[owner] += ((lemma, share),)
-
-
-def _merged(proposals: _Proposals) -> _Proposals:
-    """Two sequences of symbols may spell one lemma, which then has the probability of both."""
-    _, numbers = numbered_distinct(zip(proposals.owners.tolist(), proposals.lemmas.tolist(), strict=True))
-    _, firsts = np.unique(numbers, return_index=True)
-    return taken(proposals, firsts)._replace(probabilities=np.bincount(numbers, proposals.probabilities))
+        others = (np.delete(column, best).tolist() for column in (owners, lemmas, shares))
+        for owner, lemma, share in zip(*others, strict=True):
+            found.others[owner] += ((lemma, share),)

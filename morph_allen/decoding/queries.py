@@ -6,12 +6,12 @@ from operator import attrgetter
 
 import numpy as np
 
-from morph_allen.morphology.givens import Given
+from morph_allen.morphology.givens import ANY_TAGS, Given
 from morph_allen.network.arrays import each
 
 
 class Queries:
-    """`options` has at least one entry for each word. `words`, `patterns` and `lemmas` have a row for each query."""
+    """`options` has at least one entry for each word. The arrays have a row for each query."""
 
     def __init__(self, options: Sequence[Sequence[Given]]) -> None:
         givens = list(chain.from_iterable(options))
@@ -19,6 +19,7 @@ class Queries:
         self._firsts = self._counts.cumsum() - self._counts
         self.words = np.repeat(np.arange(len(options)), self._counts)
         self.patterns = each(attrgetter("tags"), givens, object)
+        self.gives_tags = each(ANY_TAGS.__ne__, self.patterns.tolist(), bool)
         self.lemmas = each(attrgetter("lemma"), givens, object)
 
     def of_words(self, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

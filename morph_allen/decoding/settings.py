@@ -37,5 +37,7 @@ class SearchSettings:
 
     def for_alternatives(self, top: int) -> "SearchSettings":
         """Beams that are wide enough to find `top` analyses even where the model is sure."""
-        lemma_beam, lemma_margin = max(top, self.lemma_beam), max(4.0, self.lemma_margin)
-        return replace(self, bundle_beam=top, bundle_margin=9.0, lemma_beam=lemma_beam, lemma_margin=lemma_margin)
+        wide = replace(self, bundle_beam=top, bundle_margin=9.0)
+        return (
+            wide if self.lemma_beam >= top else replace(wide, lemma_beam=top, lemma_margin=max(4.0, self.lemma_margin))
+        )

@@ -12,7 +12,7 @@ from morph_allen.network.protocol import State
 
 _FREE = 0
 _NODE = "mask_node"
-_MOST_CELLS = 2**23
+_MOST_CELLS = 2**21
 
 
 class TagMasks:
@@ -27,7 +27,7 @@ class TagMasks:
 
     def constrained(self, step: Step, state: State, patterns: list[TagPattern]) -> tuple[Step, State]:
         """The step and the state for a search in which each row keeps to its pattern."""
-        if len(self._allowed) * self._alphabet.size > _MOST_CELLS:
+        if len(self._penalties) * self._alphabet.size > _MOST_CELLS:
             self._clear()
         distinct, places = numbered_distinct(patterns)
         roots = np.array(list(map(self._root, distinct)))[places]
@@ -38,14 +38,17 @@ class TagMasks:
             if previous.any():
                 nodes = np.array([self._children.get(branch, _FREE) for branch in zip(nodes, previous, strict=True)])
             log_probabilities, state = step(state, previous)
-            used, rows = np.unique(nodes, return_inverse=True)
-            allowed = np.stack([self._allowed[node] for node in used])[rows]
-            return np.where(allowed, log_probabilities, -np.inf), state | {_NODE: nodes}
+            masked = (nodes != _FREE).nonzero()[0]
+            if len(masked):
+                used, rows = np.unique(nodes[masked], return_inverse=True)
+                log_probabilities[masked] += np.stack([self._penalties[node] for node in used])[rows]
+            return log_probabilities, state | {_NODE: nodes}
 
         return masked_step, state | {_NODE: roots}
 
     def _clear(self) -> None:
-        self._allowed = [np.ones(self._alphabet.size, dtype=bool)]
+        # For each node, 0 for a symbol that it allows, and minus infinity for any other.
+        self._penalties = [np.zeros(self._alphabet.size, dtype=np.float32)]
         self._children: dict[tuple[int, int], int] = {}
         self._roots = {ANY_TAGS: _FREE}
 
@@ -59,12 +62,12 @@ class TagMasks:
 
     def _add_path(self, node: int, symbols: list[int]) -> None:
         for symbol in symbols[:-1]:
-            self._allowed[node][symbol] = True
+            self._penalties[node][symbol] = 0
             if (node, symbol) not in self._children:
                 self._children[node, symbol] = self._new_node()
             node = self._children[node, symbol]
-        self._allowed[node][symbols[-1]] = True
+        self._penalties[node][symbols[-1]] = 0
 
     def _new_node(self) -> int:
-        self._allowed.append(np.zeros(self._alphabet.size, dtype=bool))
-        return len(self._allowed) - 1
+        self._penalties.append(np.full(self._alphabet.size, -np.inf, dtype=np.float32))
+        return len(self._penalties) - 1

@@ -29,20 +29,31 @@ class Bundles(NamedTuple):
 
 
 class Tagger:
-    def __init__(self, network: Network, inventory: Inventory, settings: SearchSettings) -> None:
-        self._network, self._settings = network, settings
+    def __init__(self, network: Network, inventory: Inventory) -> None:
+        self._network = network
         self._masks = TagMasks(inventory, network.tag_alphabet) if network.tag_alphabet else None
 
-    def __call__(self, words: State, count: int, patterns: list[TagPattern] | None = None) -> Bundles:
-        """`words` has `count` rows, and `patterns`, if given, one for each."""
-        alphabet = self._network.tag_alphabet
-        if alphabet is None or self._masks is None:
-            return Bundles.empty(np.arange(count), 1.0)
+    def __call__(
+        self, words: State, count: int, beams: list[SearchSettings], patterns: list[TagPattern] | None = None
+    ) -> list[Bundles]:
+        """What each of the `beams` finds. `words` has `count` rows, and `patterns`, if given, one for each."""
+        if self._masks is None:
+            return [Bundles.empty(np.arange(count), 1.0) for _ in beams]
         step: Step = self._network.tag_step
         state = self._network.start_tags(words)
         if patterns:
             step, state = self._masks.constrained(step, state, patterns)
-        widths, margins = np.full(count, self._settings.bundle_beam), np.full(count, self._settings.bundle_margin)
+        first = step(state, np.zeros(count, dtype=np.int64))
+
+        def step_after_first(state: State, previous: np.ndarray) -> tuple[np.ndarray, State]:
+            return step(state, previous) if previous.any() else first
+
+        return [self._search(step_after_first, state, count, settings) for settings in beams]
+
+    def _search(self, step: Step, state: State, count: int, settings: SearchSettings) -> Bundles:
+        alphabet = self._network.tag_alphabet
+        assert alphabet is not None
+        widths, margins = np.full(count, settings.bundle_beam), np.full(count, settings.bundle_margin)
         parts = [
             Bundles(
                 group.owners,

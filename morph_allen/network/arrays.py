@@ -27,9 +27,22 @@ def numbered_distinct(items: Iterable[Item]) -> tuple[list[Item], np.ndarray]:
 
 
 def joined(tables: Sequence[Table]) -> Table:
-    """The rows of all the tables. A table is a named tuple of arrays of one length."""
-    return tables[0] if len(tables) == 1 else type(tables[0])(*map(np.concatenate, zip(*tables, strict=True)))
+    """The rows of all the tables. A table is a named tuple of arrays, or of further tables, of one length."""
+    if len(tables) == 1:
+        return tables[0]
+    columns = zip(*tables, strict=True)
+    return type(tables[0])(*(joined(own) if isinstance(own[0], tuple) else np.concatenate(own) for own in columns))
 
 
 def taken(table: Table, rows: np.ndarray) -> Table:
     return type(table)(*(column[rows] for column in table))
+
+
+def merged(table: Table) -> Table:
+    """One row in place of all that differ only in the last column, which is summed."""
+    *keys, values = table
+    distinct, numbers = numbered_distinct(zip(*map(np.ndarray.tolist, keys), strict=True))
+    if len(distinct) == len(numbers):
+        return table
+    _, firsts = np.unique(numbers, return_index=True)
+    return type(table)(*(column[firsts] for column in keys), np.bincount(numbers, values))

@@ -65,7 +65,7 @@ class Expander:
         self._parts = frozenset(word for words in rules.listed.values() for word in words.split(" "))
         self._decoder = None
         if network.lemma_alphabet:
-            self._decoder = Lemmatizer(network, manifest.lexicons[0], manifest.settings, 0, with_others=True)
+            self._decoder = Lemmatizer(network, manifest.lexicons[0], manifest.settings, 0)
 
     def __call__(self, tokens: list[str], bundles: list[Bundle], chances: np.ndarray) -> list[list[str] | None]:
         """Each token's words, or `None` where it stays one. `chances` are the network's that it has several."""

@@ -51,7 +51,7 @@ def test_nor_on_the_caches_which_stay_bounded(model, analyzer, monkeypatch):
     monkeypatch.setattr(onnx_network, "_CACHED_FORMS", 20)
     small = morph_allen.load(model)
     assert_same_analyses(expected, map(small.analyze, SENTENCES))
-    assert len(small.network._forms) <= 20 and len(small._finders[1, False]._lemmatizer._cache) < 50
+    assert len(small.network._forms) <= 20 and len(small._find._lemmatizer._cache) < 50
 
 
 def test_nor_on_the_threads(model, analyzer):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from morph_allen.analysis.word import Word
 from morph_allen.annotating.formats.interface import Parsed, Part, Reader, Writer
@@ -35,9 +36,15 @@ def _with_confidence(misc: str, word: Word) -> str:
     items = [] if misc == BLANK else [item for item in misc.split("|") if not _OUR_KEYS.match(item)]
     items.append(f"Confidence={word.confidence:.4f}")
     for rank, other in enumerate(word.alternatives, 2):
-        parts = [other.lemma, *filter(None, [other.upos or other.xpos]), other.feats]
-        items.append(f"Analysis{rank}={','.join(map(_escaped, parts))},{other.confidence:.4f}")
+        lemma = other.lemma if other.lemma.isalpha() else _escaped(other.lemma)
+        tags = _escaped_tags(other.upos or other.xpos, other.feats)
+        items.append(f"Analysis{rank}={lemma},{tags},{other.confidence:.4f}")
     return "|".join(items)
+
+
+@lru_cache(maxsize=2**14)
+def _escaped_tags(part_of_speech: str | None, feats: str) -> str:
+    return ",".join(map(_escaped, filter(None, [part_of_speech, feats])))
 
 
 def _escaped(text: str) -> str:
