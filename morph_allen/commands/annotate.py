@@ -1,6 +1,7 @@
 """`morph-allen annotate`: streams files through a model."""
 
 import argparse
+import gc
 import os
 import sys
 from contextlib import closing
@@ -48,6 +49,7 @@ def run(args: argparse.Namespace) -> None:
     stop_cleanly_on_signals()
     include_packages(args.include_package)
     analyzer = load(args.model, treebank=args.treebank, lexicon=args.lexicon, threads=args.threads, device=args.device)
+    gc.freeze()  # The model lives as long as the command, so no collection need visit it.
     inputs = inputs_of(args.files, args.input, args.out)
     is_split = {args.input or format_of(own.path) for own in inputs} & {"text", "lines", "xml", "csv", "jsonl"}
     if is_split and not analyzer.splitter_files and analyzer.manifest.text_rules.has_multiword_tokens:

@@ -157,6 +157,8 @@ class Keys:
 
 
 def _shape(form: str) -> str:
+    if len(form) >= 4 and form.isalpha() and form.islower():  # Most are.
+        return "a...."
     if not form[0].isalnum():
         return form
     if form.isdigit():

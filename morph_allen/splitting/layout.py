@@ -40,7 +40,7 @@ def layout_of(text: str, pieces: Pieces, is_known: Callable[[str], bool], by_lin
     ends_paragraph[lasts[(counts > 1) | by_lines]] = ends_paragraph[-1] = True
     lines = _Lines(text, pieces, lasts, ends_paragraph[lasts])
     pieces = pieces._replace(is_spaced=pieces.is_spaced.copy())
-    is_kept = np.ones(len(pieces.starts), dtype=bool)
+    is_kept, has_unspaced = np.ones(len(pieces.starts), dtype=bool), pieces.are(Kind.UNSPACED).any()
     for number, last in enumerate(lasts.tolist()):
         if mark := lines.list_mark(number):
             is_list_mark[lines.firsts[number] : pieces.ends.searchsorted(mark.end(), side="right")] = True
@@ -55,7 +55,7 @@ def layout_of(text: str, pieces: Pieces, is_known: Callable[[str], bool], by_lin
                 pieces.starts[last + 1], pieces.kinds[last + 1] = pieces.starts[first], pieces.kinds[first]
                 pieces.forms[last + 1] = pieces.forms[first] + pieces.forms[last + 1]
                 is_kept[first : last + 1], is_rejoined[last + 1] = False, True
-        elif _is_wrap_in_unspaced_script(text, pieces, last):
+        elif has_unspaced and _is_wrap_in_unspaced_script(text, pieces, last):
             pieces.is_spaced[last] = False
     columns = (
         column[is_kept] for column in (ends_paragraph, ends_sentence | ends_paragraph, is_list_mark, is_rejoined)

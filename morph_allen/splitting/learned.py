@@ -21,7 +21,7 @@ from morph_allen.splitting.expansion import Expander, ExpansionRules
 from morph_allen.splitting.labels import CUT, ENDS_SENTENCE, ENDS_TOKEN, SEVERAL, Expansion, Labels
 from morph_allen.splitting.pieces import Kind, Pieces, following, preceding
 
-_BATCH_PIECES = 4000
+_BATCH_PIECES = 1000
 _OVERLAP = 12
 
 

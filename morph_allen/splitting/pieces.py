@@ -28,8 +28,10 @@ _ATTACHED = r"[\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=ZWJ}]"
 _INVISIBLE = rf"[\p{{Default_Ignorable_Code_Point}}--{_ATTACHED}]"
 _RUN = rf"{_LETTER}[{_LETTER}{_ATTACHED}{_INVISIBLE}]*+|\d[\d{_ATTACHED}]*+|(?:\.{{3,}}+|[-‐‑]{{2,}}+){_ATTACHED}*+"
 _PIECE = rf"{_INVISIBLE}*+(?:{_RUN}|(?![{_SPACE}])\X){_INVISIBLE}*+|{_INVISIBLE}++"
+# A short cut for the commonest pieces, since ranges are matched several times faster than Unicode's properties.
+_COMMON = r"[a-zA-ZÀ-ÖØ-öø-ɏΆΈ-ΊΌΎ-ΡΣ-ώЀ-ҁ가-힣]++(?=[,.]?[ \n])|[,.](?=[ \n])"
 _PLAIN, _WITH_ADDRESSES = (
-    regex.compile(f"({pattern})", regex.V1) for pattern in (_PIECE, f"{ADDRESS.pattern}|{_PIECE}")
+    regex.compile(f"(?=[^ \n])({_COMMON}|{pattern})", regex.V1) for pattern in (_PIECE, f"{ADDRESS.pattern}|{_PIECE}")
 )
 
 

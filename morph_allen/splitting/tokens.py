@@ -55,7 +55,7 @@ def tokens_of(
     forms = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
     readings = {}
     has_white_space = (~labels.ends_token & (following(pieces.starts, 0) > pieces.ends)) | layout.is_rejoined
-    for row in np.unique(lasts.searchsorted(has_white_space.nonzero()[0])).tolist():
+    for row in set(lasts.searchsorted(has_white_space.nonzero()[0]).tolist()):
         forms[row] = _typed_form(text, pieces, firsts[row], lasts[row])
         if layout.is_rejoined[firsts[row] : lasts[row] + 1].any():
             readings[row] = pieces.text_of(firsts[row], lasts[row])

@@ -9,14 +9,25 @@ from morph_allen.files.reading import Block, after_last_line, read_blocks, read_
 from morph_allen.splitting.passages import LONGEST_PASSAGE, Passage, passages
 from morph_allen.splitting.sentences import expanded, sentences_of
 
+# Several passages are analysed together, since each step of a search has a cost that its words share.
+_PART_BYTES = 90_000
+
 
 class TextReader(Reader):
     def parts(self, path: str) -> Iterator[Part]:
         chunks = _plain(read_chunks(path, LONGEST_PASSAGE, keep_line_ends=True))
-        return (Part(passage, passage.block.before_pause) for passage in passages(chunks, self._splitter()))
+        group, size = [], 0
+        for passage in passages(chunks, self._splitter()):
+            group.append(passage)
+            size += len(passage.block.text.encode())
+            if size >= _PART_BYTES or passage.block.before_pause:
+                yield Part(group, passage.block.before_pause)
+                group, size = [], 0
+        if group:
+            yield Part(group)
 
-    def parse(self, content: Passage, name: str) -> Parsed:
-        return Parsed(sentences_of(content, self._splitter(), name))
+    def parse(self, content: list[Passage], name: str) -> Parsed:
+        return Parsed([own for passage in content for own in sentences_of(passage, self._splitter(), name)])
 
 
 class LinesReader(Reader):
