@@ -9,6 +9,8 @@ from morph_allen.analysis.word import Word
 from morph_allen.corpus import limits
 from morph_allen.corpus.sentence import Sentence
 from morph_allen.errors import InputError
+from morph_allen.files.reading import Block
+from morph_allen.splitting.sentences import sentences_of_each
 
 
 class Request(NamedTuple):
@@ -39,15 +41,19 @@ class Request(NamedTuple):
     def answer(self, words: list[Word]) -> dict[str, Any]:
         return self.carried | sentence_json(words)
 
-    def sentences(self, analyzer: Analyzer) -> list[Sentence]:
-        return [Sentence.of_forms(self.tokens)] if self.text is None else list(analyzer.sentences_in(self.text))
+
+def sentences_of_requests(analyzer: Analyzer, requests: list[Request]) -> list[list[Sentence]]:
+    """Each request's sentences. The texts are split together."""
+    texts = [Block("text", 1, 0, request.text) for request in requests if request.text is not None]
+    split = iter(sentences_of_each(texts, ["text"] * len(texts), analyzer.splitter) if texts else [])
+    return [[Sentence.of_forms(request.tokens)] if request.text is None else next(split) for request in requests]
 
 
-def answer(analyzer: Analyzer, requests: list[Request]) -> list[dict[str, Any]]:
+def answer(analyzer: Analyzer, requests: list[Request], sentences: list[list[Sentence]]) -> list[dict[str, Any]]:
     """One `{"words": [...]}` for each request. Text that holds several sentences gives the words of them all."""
     answers: list[list[Word]] = [[] for _ in requests]
     for top in {request.top for request in requests}:
-        asked = [(at, own) for at, r in enumerate(requests) if r.top == top for own in r.sentences(analyzer)]
+        asked = [(at, own) for at, request in enumerate(requests) if request.top == top for own in sentences[at]]
         for (at, _), words in zip(asked, annotate(analyzer, [own for _, own in asked], top=top), strict=True):
             answers[at] += words
     return list(map(Request.answer, requests, answers))

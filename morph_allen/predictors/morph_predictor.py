@@ -9,7 +9,7 @@ from allennlp.predictors import Predictor
 from overrides import overrides
 
 from morph_allen.analysis.annotation import annotate
-from morph_allen.analysis.requests import Request, answer
+from morph_allen.analysis.requests import Request, answer, sentences_of_requests
 from morph_allen.corpus import conllu
 from morph_allen.dataset_readers.conllu_reader import sentence_of
 from morph_allen.errors import InputError
@@ -38,7 +38,8 @@ class MorphPredictor(Predictor):
 
     @overrides
     def predict_batch_json(self, inputs: list[JsonDict]) -> list[JsonDict]:
-        return answer(self._model.analyzer, list(map(Request.of, inputs)))
+        analyzer, requests = self._model.analyzer, list(map(Request.of, inputs))
+        return answer(analyzer, requests, sentences_of_requests(analyzer, requests))
 
     @overrides
     def predict_instance(self, instance: Instance) -> JsonDict:

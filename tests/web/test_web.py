@@ -5,10 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+from fastapi import Response
 from support import DEV, forms_of, run, serving
 
 from morph_allen.corpus import limits
 from morph_allen.web import app
+from morph_allen.web.answers import analysed_together
+from morph_allen.web.waiting import MOST_WAITING, Queue
 
 
 @pytest.fixture(scope="module")
@@ -50,17 +53,59 @@ def test_another_sites_name_is_refused(client):
 
 def test_overload_is_turned_away(analyzer, monkeypatch):
     release = threading.Event()
-    monkeypatch.setattr(app, "_analysed", lambda *_: release.wait(60) and {})
+    monkeypatch.setattr(app, "analysed_together", lambda _, bodies: release.wait(60) and [Response() for _ in bodies])
 
     async def flood():
         async with httpx.AsyncClient(
             transport=httpx.ASGITransport(app.create_app(analyzer)), base_url="http://localhost"
         ) as client:
             requests = [
-                asyncio.create_task(client.post("analyze", json={"tokens": ["a"]})) for _ in range(app.MOST_WAITING + 1)
+                asyncio.create_task(client.post("analyze", json={"tokens": ["a"]})) for _ in range(MOST_WAITING + 1)
             ]
             await asyncio.wait(requests, return_when=asyncio.FIRST_COMPLETED)
             release.set()
             return sorted(response.status_code for response in await asyncio.gather(*requests))
 
-    assert asyncio.run(flood()) == [200] * app.MOST_WAITING + [503]
+    assert asyncio.run(flood()) == [200] * MOST_WAITING + [503]
+
+
+def test_requests_that_are_taken_together_are_answered_as_if_alone(analyzer):
+    asked = [
+        {"sentence": "Ben geldim", "id": 1},
+        {"tokens": [1]},
+        {"sentence": "gitti. O kitabı okudu.", "top": 2},
+        {"sentence": "a," * 2000, "top": 20},
+        {"sentence": " "},
+        {"tokens": ["kitabı"]},
+    ]
+    bodies = [json.dumps(own).encode() for own in asked]
+
+    def outcome(response):
+        words = json.loads(response.body)["words"] if response.status_code == 200 else []
+        return response.status_code, [(word["form"], word["lemma"], word["features"]) for word in words]
+
+    together = list(map(outcome, analysed_together(analyzer, bodies)))
+    assert together == [outcome(*analysed_together(analyzer, [body])) for body in bodies]
+    assert [status for status, _ in together] == [200, 422, 200, 413, 200, 200]
+
+
+def test_small_requests_that_wait_are_taken_together():
+    has_started, release, turns = threading.Event(), threading.Event(), []
+
+    def work(bodies):
+        has_started.set()
+        release.wait(60)
+        turns.append(len(bodies))
+        return list(map(Response, bodies))
+
+    async def ask(bodies):
+        queue = Queue()
+        tasks = [asyncio.create_task(queue.serve(bodies[0], work))]
+        await asyncio.to_thread(has_started.wait, 60)
+        tasks += [asyncio.create_task(queue.serve(body, work)) for body in bodies[1:]]
+        await asyncio.sleep(0)
+        release.set()
+        return [response.body for response in await asyncio.gather(*tasks)]
+
+    bodies = [b"a", b"b", b"c", b"d" * 100_000, b"e"]
+    assert asyncio.run(ask(bodies)) == bodies and turns == [1, 2, 1, 1]
