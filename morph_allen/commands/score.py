@@ -2,11 +2,10 @@
 
 import argparse
 import json
-from pathlib import Path
 
 from morph_allen.errors import InputError
-from morph_allen.files.paths import STANDARD_STREAM
-from morph_allen.files.writing import is_stream, refuse_inputs
+from morph_allen.files.paths import is_pipe
+from morph_allen.files.writing import refuse_inputs
 from morph_allen.scoring.comparison import score_files
 from morph_allen.scoring.metrics import format_scores
 
@@ -29,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.against:
         refuse_inputs([args.report] if args.report else [], [args.against])
-        if pipes := [path for path in (args.gold, args.predicted) if path == STANDARD_STREAM or is_stream(Path(path))]:
+        if pipes := list(filter(is_pipe, (args.gold, args.predicted))):
             raise InputError(f"{pipes[0]}: --against reads this twice, so it must be a file.")
     if args.report:
         from morph_allen.web.report import write_report

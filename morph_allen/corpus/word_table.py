@@ -3,17 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from pathlib import Path
 
 from more_itertools import consecutive_groups
 
 from morph_allen.corpus import conllu, limits
 from morph_allen.corpus.sentence import BLANK, FORM, LEMMA, UPOS, XPOS, Sentence
 from morph_allen.errors import InputError
-from morph_allen.files.paths import STANDARD_STREAM, PathLike, uncompressed
+from morph_allen.files.paths import PathLike, is_pipe, uncompressed
 from morph_allen.files.reading import read_lines
 from morph_allen.files.spreadsheet import Spreadsheet
-from morph_allen.files.writing import is_stream
 
 _ROLES = {
     FORM: ("form", "token", "word"),
@@ -30,7 +28,7 @@ _Rows = Iterable[tuple[int, list[str]]]
 
 def read_treebank(path: PathLike) -> Iterator[Sentence]:
     """An annotated corpus, whether it is CoNLL-U or a table."""
-    if path == STANDARD_STREAM or is_stream(Path(path)):
+    if is_pipe(path):
         return conllu.read(path)
     lines = [line for _, line in islice(read_lines(path), 50)]
     is_numbered = any(re.match(r"1(-[0-9]+)?(\t[^\t]*){5}|1([;, ][^;, ]*){9}", line) for line in lines)

@@ -47,3 +47,8 @@ def shown_name(path: PathLike) -> str:
 def inside(folder: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
     """The files under a folder, by their names there."""
     return {name.removeprefix(f"{folder}/"): data for name, data in files.items() if name.startswith(f"{folder}/")}
+
+
+def is_pipe(path: PathLike) -> bool:
+    """Whether it can be read only once."""
+    return path == STANDARD_STREAM or (os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)))

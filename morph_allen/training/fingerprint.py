@@ -9,9 +9,11 @@ from typing import Any
 
 from morph_allen.errors import InputError
 from morph_allen.files.digests import digest_of_file
+from morph_allen.files.paths import is_pipe
 from morph_allen.modules.stored_config import for_loading
 from morph_allen.training.stages import Config, with_shared_keys
 
+_DATA_KEYS = {"train_data_path", "validation_data_path", "donor_data_paths", "dictionary_paths", "text_paths"}
 _NAMES_A_FILE = re.compile(r"(^|_)(paths?|files?|directory|model_name)$")
 
 
@@ -36,16 +38,22 @@ def files_named(config: Any, is_path: bool = False) -> Iterator[str]:
 
 
 def with_pipes_kept(config: Config, folder: Path) -> Config:
-    """A pipe can be read only once, and every stage reads the data. So it is copied into `folder`."""
-    for key in ("train_data_path", "validation_data_path"):
-        path = config.get(key)
-        if isinstance(path, str) and os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
-            copy = folder / key / Path(path).name
-            copy.parent.mkdir(exist_ok=True)
-            with open(path, "rb") as source, copy.open("wb") as target:
-                shutil.copyfileobj(source, target)
-            config = config | {key: str(copy)}
+    """A pipe can be read only once, and the checks and stages all read the data. So it is copied into `folder`."""
+    for key in config.keys() & _DATA_KEYS:
+        if isinstance(paths := config[key], list):
+            config = config | {key: [_kept(path, folder / f"{key}-{number}") for number, path in enumerate(paths)]}
+        else:
+            config = config | {key: _kept(paths, folder / key)}
     return config
+
+
+def _kept(path: Any, folder: Path) -> Any:
+    if not (isinstance(path, str) and os.path.exists(path) and is_pipe(path)):
+        return path
+    folder.mkdir(exist_ok=True)
+    with open(path, "rb") as source, (copy := folder / Path(path).name).open("wb") as target:
+        shutil.copyfileobj(source, target)
+    return str(copy)
 
 
 def _with_checksums(config: Config) -> Config:

@@ -1,6 +1,8 @@
 """Dictionaries, and plain text that a teacher labels."""
 
 import json
+import os
+import threading
 
 import pytest
 from support import DEV, TEST, TRAIN, head, train
@@ -93,3 +95,10 @@ def test_labelling_leaves_dev_sentences_out_and_keeps_its_work(model, tmp_path, 
     assert found and not {tuple(own.forms) for own in found} & {tuple(own.forms) for own in dev}
     monkeypatch.setattr(teaching, "fill_columns", None)
     assert teaching.labelled(*arguments) == found
+
+
+def test_a_dictionary_from_a_pipe_is_read_whole(tmp_path):
+    os.mkfifo(pipe := tmp_path / "in.tsv")
+    words = [("zibi", "zib", "N;ACC;SG"), *WORDS]
+    threading.Thread(target=table, args=(pipe, "{1}\t{0}\t{2}", words), daemon=True).start()
+    assert "zib" in morph_allen.load(train(tmp_path / "run", recipe="fast", dictionary=[pipe])).lexicon.known_lemmas
