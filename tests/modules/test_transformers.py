@@ -59,10 +59,12 @@ def test_a_model_keeps_to_its_revision_of_the_transformer(tmp_path, publish):
 def test_no_service_is_asked_to_convert_a_model(tmp_path, publish, monkeypatch):
     shutil.move(f"{publish('a' * 40)}/model.safetensors", tmp_path)
     asked = []
+    # The hub's client stays offline, but transformers is to think that it could ask.
+    monkeypatch.setattr("transformers.modeling_utils.is_offline_mode", lambda: False)
     monkeypatch.setattr("transformers.modeling_utils.auto_conversion", lambda *args, **_: asked.append(args))
-    with pytest.raises(InputError, match="safetensors"):
+    with pytest.raises(InputError) as refusal:
         TransformerEmbedder(str(tmp_path), "some/model")
-    assert asked == []
+    assert asked == [] and "safetensors" in str(refusal.value)
 
 
 def test_accurate_annotates_without_torch_and_whatever_the_batch(tmp_path):

@@ -18,13 +18,18 @@ def test_plain_allennlp_trains_cbnu_until_it_knows_its_data(tmp_path):
       } },
       data_loader+: { batch_words: 30, min_batches: 100 }, trainer+: { num_epochs: 3 },
     }""")
-    (users := tmp_path / "run" / "lemmatizer" / "rules.py").parent.mkdir(parents=True)
-    users.write_text("mine")
     environment = os.environ | {"TRAIN_PATH": path, "DEV_PATH": path}
     run("train", tmp_path / "own.jsonnet", "-s", tmp_path / "run", program="allennlp", env=environment)
     scores = evaluate_from_archive(tmp_path / "run", path)
     assert scores["lemma_accuracy"] > 80 and scores["bundle_accuracy"] > 90
-    assert users.read_text() == "mine" and len(list(tmp_path.rglob("model.tar.gz"))) == 1
+    assert len(list(tmp_path.rglob("model.tar.gz"))) == 1
+
+
+def test_a_users_folder_may_have_a_stages_name(tmp_path):
+    (users := tmp_path / "run" / "lemmatizer" / "rules.py").parent.mkdir(parents=True)
+    users.write_text("mine")
+    train(tmp_path / "run", head(TRAIN, 5, tmp_path / "in.conllu"), recipe="cbnu")
+    assert users.read_text() == "mine"
 
 
 def test_an_interrupted_run_keeps_its_finished_stages(tmp_path, monkeypatch):
