@@ -1,217 +1,112 @@
-"""Times morph-allen beside UDPipe 1 and spaCy, and then through each of its interfaces.
+"""Times `default` from raw text beside UDPipe 1 with its tokenizer, and then each format and option.
 
-FOLDER holds the SIGMORPHON 2019 files. Models are trained once and kept in the output folder.
+Each argument is MODEL=UDPIPE_MODEL=TEXT. The systems take turns on one thread, and the median counts.
 """
 
 import argparse
-import compileall
+import csv
+import gzip
 import json
 import sys
-import time
-from collections import defaultdict
-from datetime import datetime, timedelta
-from itertools import product
+import tempfile
 from pathlib import Path
+from statistics import median
+from xml.sax.saxutils import escape
 
-import httpx
-from measuring import ALLENNLP, MORPH_ALLEN, ONE_THREAD, measure, seconds_each, serving
+from measuring import MORPH_ALLEN, ONE_THREAD, measure
 
-import morph_allen
 from morph_allen.corpus import conllu
-from morph_allen.corpus.sentence import BLANK, FEATS, XPOS
 from morph_allen.experiments.table import markdown
-from morph_allen.scoring.comparison import score_files
 
-# The treebank to train on, and files of the same language that no system trains on.
-LANGUAGES = {
-    "Turkish": ("tr_imst", ["tr_imst-um-test*", "tr_imst-um-dev*", "tr_pud-um-*"]),
-    "English": ("en_pud", ["en_gum-um-train*"]),
-    "Finnish": ("fi_pud", ["fi_tdt-um-sample*", "fi_tdt-um-dev*", "fi_tdt-um-test*"]),
-}
-PEERS = {"udpipe": "UDPipe 1", "spacy": "spaCy"}
 PEER_SCRIPT = Path(__file__).with_name("peers.py")
 
 
-class Corpus:
-    """Unannotated text, written in each input format."""
-
-    def __init__(self, stem: Path, sentences: list) -> None:
-        distinct = {tuple(sentence.forms): sentence.unannotated() for sentence in sentences}
-        self.forms = list(map(list, distinct))
-        self.words = sum(map(len, self.forms))
-        self.conllu, self.text, self.jsonl = (stem.with_suffix(suffix) for suffix in (".conllu", ".txt", ".jsonl"))
-        conllu.write(distinct.values(), self.conllu)
-        self.text.write_text("".join(" ".join(forms) + "\n" for forms in self.forms), "utf-8")
-        self.jsonl.write_text("".join(json.dumps({"tokens": forms}) + "\n" for forms in self.forms))
+def first_words(text: str, count: int) -> str:
+    """Whole lines, with about so many words between spaces."""
+    lines = []
+    for line in text.splitlines(keepends=True):
+        lines.append(line)
+        if (count := count - len(line.split())) <= 0:
+            break
+    return "".join(lines)
 
 
-def files(folder: Path, patterns: list[str]) -> list[Path]:
-    return [path for pattern in patterns for path in sorted(folder.rglob(pattern))]
+def medians(commands: dict, repeats: int) -> dict:
+    """Each command's seconds and megabytes."""
+    rounds = [{key: measure(*command, **ONE_THREAD) for key, command in commands.items()} for _ in range(repeats)]
+    return {key: [median(own[key][column] for own in rounds) for column in range(2)] for key in commands}
 
 
-def sentences(folder: Path, patterns: list[str]) -> list:
-    return [sentence for path in files(folder, patterns) for sentence in conllu.read(path)]
+def words_in(path: Path) -> int:
+    return sum(len(sentence.words) for sentence in conllu.read(path))
 
 
-def trained(system: str, treebank: str, args: argparse.Namespace) -> Path:
-    model = args.out / f"{treebank}.{system}"
-    train, dev = files(args.folder, [f"{treebank}-um-train*", f"{treebank}-um-dev*"])
-    if system in PEERS and not model.exists():
-        cost = measure(sys.executable, PEER_SCRIPT, "train", system, train, dev, model, **ONE_THREAD)
-    elif system not in PEERS and not (model / "model.tar.gz").exists():
-        cost = measure(
-            MORPH_ALLEN, "train", train, "--dev", dev, "--recipe", system, "--seed=1", "-o", model, **ONE_THREAD
-        )
-    else:
-        return model
-    print(f"Trained {system} on {treebank} in {cost.seconds:.0f} s and {cost.megabytes:.0f} MB.", file=sys.stderr)
-    return model
-
-
-def annotating(system: str, model: Path, source: Path, target: Path) -> list:
-    if system in PEERS:
-        return [sys.executable, PEER_SCRIPT, "annotate", system, model, source, target]
-    return [MORPH_ALLEN, "annotate", model, source, "-o", target, "--threads=1"]
-
-
-def accuracy(system: str, model: Path, gold: Path, out: Path) -> str:
-    conllu.write((sentence.unannotated() for sentence in conllu.read(gold)), out / "blank.conllu")
-    measure(*annotating(system, model, out / "blank.conllu", out / "out.conllu"), **ONE_THREAD)
-    predicted = list(conllu.read(out / "out.conllu"))
-    for row in (row for sentence in predicted for row in sentence.words if system in PEERS):
-        row[FEATS] = row[XPOS].replace("NONE", BLANK)
-    conllu.write(predicted, out / "out.conllu")
-    scores = score_files(gold, out / "out.conllu")
-    return " / ".join(f"{scores[name]:.1f}" for name in ("lemma_accuracy", "bundle_accuracy", "feature_f1"))
-
-
-def beside_peers(args: argparse.Namespace) -> str:
-    rows = [["text", "system", "words a second", "x UDPipe", "with start-up", "start", "memory", "lemma / bundle / F1"]]
-    for language, (treebank, patterns) in LANGUAGES.items():
-        text = sentences(args.folder, patterns)
-        large, small, rates = Corpus(args.out / "large", text), Corpus(args.out / "small", text[:1]), []
-        models = {system: trained(system, treebank, args) for system in [*PEERS, "default", "fast"]}
-        # The systems take turns, so that a slow spell of the machine does not fall on one of them.
-        costs = defaultdict(list)
-        for _, (system, model), corpus in product(range(args.repeats), models.items(), (small, large)):
-            command = annotating(system, model, corpus.conllu, args.out / "out.conllu")
-            costs[system, corpus].append(measure(*command, **ONE_THREAD))
-        for system, model in models.items():
-            start, whole = min(costs[system, small]), min(costs[system, large])
-            rates.append(large.words / (whole.seconds - start.seconds))
-            rows.append(
-                [f"{language}, {large.words:,} words" * (len(rates) == 1), PEERS.get(system, f"`{system}`")]
-                + [f"{rates[-1]:,.0f}", f"{rates[-1] / rates[0]:.2f}", f"{large.words / whole.seconds:,.0f}"]
-                + [f"{start.seconds:.2f} s", f"{whole.megabytes:.0f} MB"]
-                + [accuracy(system, model, *files(args.folder, [f"{treebank}-um-test*"]), args.out)]
-            )
-    return markdown(rows)
-
-
-def interfaces(args: argparse.Namespace) -> str:
-    model, out = trained("default", "en_pud", args), args.out / "out"
-    text = sentences(args.folder, ["en_gum-um-*", "en_lines-um-*", "en_partut-um-*"])
-    large, small = Corpus(args.out / "large", text), Corpus(args.out / "small", text[:1])
-    (lexicon := args.out / "lexicon.tsv").write_text(
-        "".join(f"{forms[0]}\t*\tx\n" for forms in large.forms[:1000]), "utf-8"
-    )
-    annotate = [MORPH_ALLEN, "annotate", model, "-o", out, "--threads=1"]
-    conllu.write({tuple(sentence.forms): sentence for sentence in text}.values(), gold := args.out / "gold.conllu")
-    commands = {
-        "annotate": lambda c: [*annotate, c.conllu],
-        "annotate, all cores": lambda c: [*annotate[:-1], c.conllu],
-        **{
-            f"annotate --input {name}": lambda c, name=name: [*annotate, c.text, "--input", name]
-            for name in ("tokens", "text")
-        },
-        **{
-            f"annotate {option}": lambda c, option=option: [*annotate, c.conllu, *option.split()]
-            for option in ("--output jsonl", "--output table", "--confidence", "--top 3")
-        },
-        "annotate --keep-existing": lambda c: [*annotate, gold if c is large else c.conllu, "--keep-existing"],
-        "annotate --lexicon": lambda c: [*annotate, c.conllu, "--lexicon", lexicon],
-        "allennlp predict, CoNLL-U": lambda c: [
-            ALLENNLP,
-            "predict",
-            model,
-            c.conllu,
-            "--use-dataset-reader",
-            "--output-file",
-            out,
-        ],
-        "allennlp predict, JSON": lambda c: [ALLENNLP, "predict", model, c.jsonl, "--output-file", out],
-        "allennlp evaluate": lambda c: [ALLENNLP, "evaluate", model, c.conllu],
-        "score": lambda c: [MORPH_ALLEN, "score", gold if c is large else c.conllu, c.conllu],
-        "score --report": lambda c: [MORPH_ALLEN, "score", *[gold if c is large else c.conllu] * 2, "--report", out],
-        "pair": lambda c: [MORPH_ALLEN, "pair", small.conllu, c.conllu],
-    }
-    rows = [["interface", "one sentence", f"words a second, on {large.words:,}", "memory"]]
-    for name, command in commands.items():
-        repeats = args.repeats if name in ("annotate", "annotate, all cores", "score") else 1
-        start, whole = (measure(*command(corpus), repeats=repeats) for corpus in (small, large))
+def beside_udpipe(cases: list[list[str]], folder: Path, repeats: int) -> str:
+    rows = [["model", "words", "words a second", "UDPipe 1's", "ratio", "on the first 10,000", "start", "memory"]]
+    for model, peer, path in cases:
+        text, commands = gzip.decompress(Path(path).read_bytes()).decode(), {}
+        for size in (1, 8_500, 85_000):
+            (source := folder / f"{size}.txt").write_text(first_words(text, size), "utf-8")
+            commands["ours", size] = [MORPH_ALLEN, "annotate", model, source, "--threads=1", "-o", folder / str(size)]
+            commands["peer", size] = [sys.executable, PEER_SCRIPT, "annotate", "udpipe", peer, source, folder / "peer"]
+        costs, words = medians(commands, repeats), words_in(folder / "85000")
+        seconds = {(system, size): cost[0] - costs[system, 1][0] for (system, size), cost in costs.items()}
         rows.append(
-            [f"`{name}`", f"{start.seconds:.2f} s", f"{large.words / whole.seconds:,.0f}", f"{whole.megabytes:.0f} MB"]
+            [Path(path).name.partition(".")[0], f"{words:,}"]
+            + [f"{words / seconds[system, 85_000]:,.0f}" for system in ("ours", "peer")]
+            + [f"{seconds['peer', size] / seconds['ours', size]:.2f}" for size in (85_000, 8_500)]
+            + [f"{costs['ours', 1][0]:.2f} s", f"{costs['ours', 85_000][1]:.0f} MB"]
         )
-
-    def in_process(name: str, one, many, words: int) -> None:
-        each = seconds_each(one, large.forms[-300:])
-        rows.append([name, f"{1000 * each:.1f} ms", f"{words / seconds_each(many, [large.forms]):,.0f}", ""])
-
-    analyzer = morph_allen.load(model)
-    in_process("Python API", analyzer.analyze, lambda forms: list(analyzer.analyze_many(forms)), large.words)
-    with serving(model) as (url, _), httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
-
-        def post(forms: list[str]) -> None:
-            client.post("analyze", json={"tokens": forms}).raise_for_status()
-
-        in_process("server", post, lambda forms: list(map(post, forms[:1000])), sum(map(len, large.forms[:1000])))
     return markdown(rows)
 
 
-def epochs(args: argparse.Namespace) -> str:
-    """One pass over lt_hse, which has 4,301 words."""
-    (train,) = files(args.folder, ["lt_hse-um-train*"])
-    fixture, started = Path(__file__).parent.parent / "fixtures" / "tr_toy-um-train.conllu", time.time()
-    command = [ALLENNLP, "train", "default", "-s", args.out / "start", "--force", "-o", '{"trainer.num_epochs": 1}']
-    measure(*command, TRAIN_PATH=str(fixture))
-    line = next(
-        line for line in (args.out / "start" / "out.log").read_text().split("\n") if line.endswith(" - Training")
-    )
-    first_step = datetime.strptime(line[:23], "%Y-%m-%d %H:%M:%S,%f").timestamp() - started
-    print(f"`allennlp train` on a fixture takes its first step after {first_step:.1f} s.\n")
-    rows = [["recipe", "an epoch", "whole command", "memory"]]
-    for recipe in ("default", "fast", "accurate", "multi_team_small", "multi_team", "cbnu_lemmatizer", "cbnu_tagger"):
-        run, overrides = args.out / f"epoch.{recipe}", '{"data_loader.min_batches": 1}'
-        command = [
-            MORPH_ALLEN,
-            "train",
-            train,
-            "--dev",
-            str(train).replace("-train.", "-dev."),
-            "--recipe",
-            recipe,
-            "--epochs=1",
-            "--overrides",
-            overrides,
-        ]
-        cost = measure(*command, "-o", run, "--force", LEMMATIZER_PATH=str(args.out / "epoch.cbnu_lemmatizer"))
-        hours, minutes, seconds = map(
-            float, json.loads((run / "metrics.json").read_bytes())["training_duration"].split(":")
-        )
-        epoch = timedelta(hours=hours, minutes=minutes, seconds=seconds).total_seconds()
-        rows.append([f"`{recipe}`", f"{epoch:.1f} s", f"{cost.seconds:.0f} s", f"{cost.megabytes:,.0f} MB"])
-    return markdown(rows)
+def in_each_format(model: str, path: str, folder: Path) -> dict[str, list]:
+    """Writes the same text in each format, and returns the arguments that are timed."""
+    (folder / "in.txt").write_text(first_words(gzip.decompress(Path(path).read_bytes()).decode(), 85_000), "utf-8")
+    measure(MORPH_ALLEN, "annotate", model, folder / "in.txt", "-o", folder / "full.conllu")
+    sentences = list(conllu.read(folder / "full.conllu"))
+    conllu.write((sentence.unannotated() for sentence in sentences), folder / "in.conllu")
+    texts = [" ".join(own.comment("text") for own in sentences[at : at + 5]) for at in range(0, len(sentences), 5)]
+    marked = "".join("<s>\n" + "".join(f"{escape(form)}\n" for form in own.forms) + "</s>\n" for own in sentences)
+    with (folder / "in.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
+    contents = {
+        "in.vrt": marked,
+        "in.jsonl": "".join(json.dumps({"text": text}) + "\n" for text in texts),
+        "in.xml": "<d>" + "".join(f"<p>{escape(text)}</p>\n" for text in texts) + "</d>",
+        "w.xml": "<d>"
+        + "".join(f"<s><w>{'</w> <w>'.join(map(escape, own.forms))}</w></s>\n" for own in sentences)
+        + "</d>",
+        "lexicon.tsv": "".join(f"{own.forms[0]}\t*\tx\n" for own in sentences[:1000]),
+    }
+    for name, content in contents.items():
+        (folder / name).write_text(content, "utf-8")
+    plain = folder / "in.conllu"
+    inputs = {"CoNLL-U": "in.conllu", "text": "in.txt", "vertical": "in.vrt", "XML, running text": "in.xml"}
+    inputs |= {"XML with `<w>`": "w.xml", "CSV": "in.csv", "JSON lines": "in.jsonl"}
+    return {
+        **{f"from {title}": [folder / name] for title, name in inputs.items()},
+        **{f"`--output {name}`": [plain, f"--output={name}"] for name in ("jsonl", "csv", "vertical", "xml")},
+        "`--top 3`": [plain, "--top=3"],
+        "`--keep-existing`": [folder / "full.conllu", "--keep-existing"],
+        "`--lexicon`": [plain, "--lexicon", folder / "lexicon.tsv"],
+    }
+
+
+def formats(case: list[str], folder: Path, repeats: int) -> str:
+    model, _, path = case
+    annotate = [MORPH_ALLEN, "annotate", model, "--threads=1", "-o", folder / "out"]
+    costs = medians({key: annotate + own for key, own in in_each_format(model, path, folder).items()}, repeats)
+    words, plain = words_in(folder / "in.conllu"), costs["from CoNLL-U"][0]
+    rows = [[key, f"{words / own:,.0f}", f"{plain / own:.0%}", f"{size:.0f} MB"] for key, (own, size) in costs.items()]
+    return markdown([[f"on {words:,} words, with the start", "words a second", "of plain `annotate`", "memory"], *rows])
 
 
 if __name__ == "__main__":
-    parts = {"peers": beside_peers, "interfaces": interfaces, "epochs": epochs}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("-o", "--out", type=Path, default=Path("runs/speed"))
-    arguments = parser.parse_args()
-    arguments.out.mkdir(parents=True, exist_ok=True)
-    compileall.compile_dir(Path(morph_allen.__file__).parent, quiet=1)
-    for part in arguments.only:
-        print(parts[part](arguments), flush=True)
+    parser.add_argument("cases", nargs="+", type=lambda own: own.split("="), metavar="MODEL=UDPIPE_MODEL=TEXT.gz")
+    parser.add_argument("--repeats", type=int, default=5)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        print(beside_udpipe(args.cases, Path(scratch), args.repeats), flush=True)
+        print(formats(args.cases[0], Path(scratch), args.repeats))

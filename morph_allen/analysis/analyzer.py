@@ -131,7 +131,7 @@ class Analyzer:
         labeller: Labeller = RuleLabeller(self.manifest.text_rules, self._prepare.fold)
         if self.splitter_files:
             with damage_reported("the model's splitter", Exception):
-                labeller = LearnedLabeller.from_files(self.splitter_files)
+                labeller = LearnedLabeller.from_files(self.splitter_files, self.network.transformer)
         casing = self.manifest.inventory.casing
         return Splitter(labeller, casing, lambda form: form in self.lexicon or casing.lower(form) in self.lexicon)
 

@@ -34,6 +34,7 @@ class TorchNetwork:
         self.featuriser = self._lemma_featuriser = Featuriser(inventory)
         if lemmas and lemmas.inventory is not inventory:
             self._lemma_featuriser = Featuriser(lemmas.inventory)
+        self.transformer = next((own.onnx for own in getattr(encoder, "onnx_transformer", {}).values()), None)
         self._decoders = [decoder for decoder in (tags, lemmas) if decoder]
         self._lemmatizer = None
         if encoder and any(getattr(module, "reads_lemmas", False) for module in encoder.modules()):

@@ -22,10 +22,10 @@ class Graph:
         # A graph may name files to take its weights from. This leaves it nowhere to find them.
         options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
         self._session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"], enable_fallback=0)
-        self._inputs = [node.name for node in self._session.get_inputs()]
+        self.inputs = [node.name for node in self._session.get_inputs()]
         self._outputs = [node.name for node in self._session.get_outputs()]
         self._keys = [name.removeprefix(OUTPUT_PREFIX) for name in self._outputs]
 
     def __call__(self, arrays: Arrays) -> Arrays:
-        values = self._session.run(self._outputs, {name: arrays[name] for name in self._inputs})
+        values = self._session.run(self._outputs, {name: arrays[name] for name in self.inputs})
         return dict(zip(self._keys, values, strict=True))

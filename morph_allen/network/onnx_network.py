@@ -28,14 +28,21 @@ class OnnxNetwork:
     lemmas_need_context = False
     batch_scale = 1
 
-    def __init__(self, files: Mapping[str, bytes], inventory: Inventory, alphabets: Mapping[str, str | None]) -> None:
+    def __init__(
+        self,
+        files: Mapping[str, bytes],
+        inventory: Inventory,
+        alphabets: Mapping[str, str | None],
+        transformer: OnnxTransformer | None = None,
+    ) -> None:
+        """`transformer` stands in where the graphs need one and the files have none."""
         tags, lemmas = alphabets["tags"], alphabets["lemmas"]
         self.tag_alphabet = TAG_ALPHABETS[tags](inventory) if tags else None
         self.lemma_alphabet = LEMMA_ALPHABETS[lemmas](inventory) if lemmas else None
         names = ["forms", "context", "tag_step"] * bool(tags) + ["lemma_start", "lemma_step"] * bool(lemmas)
         self._graphs = {name: Graph(files[graph_name(name)]) for name in names}
         own = inside(TRANSFORMER, files)
-        self._transformer = OnnxTransformer(own) if own else None
+        self.transformer = OnnxTransformer(own) if own else transformer
         self._featuriser = Featuriser(inventory)
         self._forms = RowCache(self._embed, _CACHED_FORMS)
 
@@ -45,8 +52,8 @@ class OnnxNetwork:
             return {}
         layout = sentence_layout(sentences, self._forms.rows(list(chain.from_iterable(sentences))), clues=clues)
         treebanks = np.full(len(sentences), treebank, dtype=np.int64)
-        if self._transformer:
-            layout[TRANSFORMER] = self._transformer(sentences)
+        if self.transformer and TRANSFORMER in self._graphs["context"].inputs:
+            layout[TRANSFORMER] = self.transformer(sentences)
         return self._graphs["context"](
             layout | {"form_vectors": self._forms.columns[0], "sentence_treebanks": treebanks}
         )

@@ -1,6 +1,7 @@
 """A frozen transformer on ONNX Runtime. Training reads the same vectors as annotating does."""
 
 import json
+import threading
 from collections.abc import Mapping
 
 import numpy as np
@@ -30,10 +31,12 @@ class OnnxTransformer:
         self._scales = np.frombuffer(files[SCALES_NAME], "<f4")[:, None]
         self._table = np.frombuffer(files[TABLE_NAME], np.int8).reshape(len(self._scales), -1)
         self._graph = Graph(files[GRAPH_NAME])
+        self._lock = threading.Lock()  # A model shares this with its splitter.
 
     def __call__(self, sentences: list[list[str]]) -> np.ndarray:
         """Returns shape (num_words, dim)."""
-        windows = self._subwords(sentences)
+        with self._lock:
+            windows = self._subwords(sentences)
         # int8 takes its scale from all of an input. So each window has its own call, and no batch can affect it.
         states = [
             self._graph({"subwords": (self._table[ids] * self._scales[ids])[None]})["states"][0] for ids in windows.ids

@@ -8,6 +8,7 @@ from morph_allen.corpus.sentence import LEMMA
 from morph_allen.morphology.alphabets import LemmaAlphabet, TagAlphabet
 from morph_allen.morphology.inventory import Inventory
 from morph_allen.morphology.schemes import Bundle
+from morph_allen.network.onnx_transformer import OnnxTransformer
 
 # Arrays or tensors, each with one row for a word or a hypothesis. Only the network looks inside them.
 State = dict[str, Any]
@@ -22,6 +23,8 @@ class Network(Protocol):
     tag_alphabet: TagAlphabet | None
     lemma_alphabet: LemmaAlphabet | None
     lemmas_need_context: bool
+    # One that runs on ONNX Runtime, which a splitter can share.
+    transformer: OnnxTransformer | None
 
     @property
     def batch_scale(self) -> int:

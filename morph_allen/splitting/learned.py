@@ -15,6 +15,7 @@ from morph_allen.morphology.schemes import labels_of
 from morph_allen.network.arrays import objects
 from morph_allen.network.batching import batches
 from morph_allen.network.onnx_network import OnnxNetwork
+from morph_allen.network.onnx_transformer import OnnxTransformer
 from morph_allen.network.protocol import Network
 from morph_allen.splitting.clues import ClueTables, Keys
 from morph_allen.splitting.expansion import Expander, ExpansionRules
@@ -69,9 +70,10 @@ class LearnedLabeller:
         self._folding = Folding(inventory.alphabet)
 
     @classmethod
-    def from_files(cls, files: Mapping[str, bytes]) -> "LearnedLabeller":
+    def from_files(cls, files: Mapping[str, bytes], transformer: OnnxTransformer | None = None) -> "LearnedLabeller":
         manifest = Manifest.parse(files[MANIFEST_NAME])
-        return cls(OnnxNetwork(inside(GRAPH_FOLDER, files), manifest.inventory, manifest.exported or {}), manifest)
+        network = OnnxNetwork(inside(GRAPH_FOLDER, files), manifest.inventory, manifest.exported or {}, transformer)
+        return cls(network, manifest)
 
     def fold(self, forms: list[str]) -> list[str]:
         return self._folding(forms)

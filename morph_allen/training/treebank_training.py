@@ -25,6 +25,7 @@ from morph_allen.modules.token_embedders.embedder import SentenceEmbedder
 from morph_allen.morphology.forms import clipped
 from morph_allen.morphology.text_rules import TextRules, language_of
 from morph_allen.network.batching import WINDOW
+from morph_allen.network.onnx_transformer import TRANSFORMER
 from morph_allen.scoring.comparison import stretches
 from morph_allen.scoring.metrics import Scorer
 from morph_allen.splitting.spacing import running_text_of
@@ -37,14 +38,21 @@ from morph_allen.training.trainer import BEST_WEIGHTS_NAME, save_whole
 from morph_allen.training.trainer_assembly import assembled_trainer
 from morph_allen.training.vocabulary import known_words, vocabulary_of
 
+_TRANSFORMER_FOLDER = f"{GRAPH_FOLDER}/{TRANSFORMER}/"
+
 
 @dataclass(frozen=True)
 class RunSettings(FromParams):
-    """The top-level keys of a config beside AllenNLP's parts and those of `Sources`. `export` is to ONNX."""
+    """The top-level keys of a config beside AllenNLP's parts and those of `Sources`. `export` is to ONNX.
+
+    A splitter's text is cut and typed anew for each pass. With `distinct_pieces`, that is done only until there are
+    about so many, since a frozen transformer must read them all.
+    """
 
     length: TrainingLength | None = None
     stopping: Stopping | None = None
     export: bool = False
+    distinct_pieces: int | None = None
     test_data_path: str | None = None
     evaluate_on_test: bool = False
 
@@ -155,6 +163,10 @@ class TreebankTraining(TrainModel):
             return {}
         stage = stage_archive(self.serialization_dir, SPLITTER_FOLDER)
         files = members.read_members(stage, members.NEEDED_TO_ANNOTATE, needed=GRAPH_FOLDER) or {}
+        # A transformer that the model has too is stored once.
+        shared = {name: Path(self.serialization_dir, name) for name in files if name.startswith(_TRANSFORMER_FOLDER)}
+        if all(path.exists() and path.read_bytes() == files[name] for name, path in shared.items()):
+            files = {name: data for name, data in files.items() if name not in shared}
         for name, data in files.items():
             path = Path(self.serialization_dir, SPLITTER_FOLDER, name)
             path.parent.mkdir(parents=True, exist_ok=True)

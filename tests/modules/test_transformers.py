@@ -1,6 +1,7 @@
 import shutil
+import tarfile
 
-import huggingface_hub
+import huggingface_hub.constants
 import pytest
 import torch
 from allennlp.models.archival import load_archive
@@ -84,3 +85,16 @@ def test_a_graph_keeps_the_transformers_vectors(tmp_path, runtime):
     source, sentences = write_transformer(tmp_path / "bert"), [["ab", "[SEP]", "c"], ["defg"] * 20]
     exact, exported = (TransformerEmbedder(str(tmp_path), source, runtime=own).eval() for own in ("torch", runtime))
     assert exported.files and torch.allclose(exact(sentences), exported(sentences), atol=0.05)
+
+
+def test_a_splitter_shares_the_models_transformer(tmp_path):
+    (tmp_path / "own.jsonnet").write_text("(import 'accurate.jsonnet') + { transformer_splits:: true }")
+    options = {"recipe": tmp_path / "own.jsonnet", "transformer": write_transformer(tmp_path / "bert")}
+    model = train(
+        tmp_path / "run", head(DEV, 30, tmp_path / "in.conllu"), {"stages.splitter.length.steps": 200}, **options
+    )
+    with tarfile.open(model / "model.tar.gz") as archive:
+        assert [name for name in archive.getnames() if "layers.onnx" in name] == ["network/transformer/layers.onnx"]
+    for analyzer in (morph_allen.load(model), load_archive(model / "model.tar.gz").model.eval().analyzer):
+        assert b"transformer" in analyzer.splitter_files["network/context.onnx"]
+        assert list(map(len, analyzer.analyze_text("Ben geldim. O gitti."))) == [3, 3]

@@ -18,6 +18,7 @@ from morph_allen.network.onnx_transformer import FRAMING_NAME, GRAPH_NAME, SCALE
 from morph_allen.network.subwords import Framing
 
 _ROWS_AT_A_TIME = 10_000
+_SAMPLED_WINDOWS, _SAMPLED_SUBWORDS = 24, 32
 _TOLERANCE = 1e-3
 
 
@@ -39,17 +40,14 @@ def mean_of_layers(model: Any, **inputs: torch.Tensor) -> torch.Tensor:
 
 
 @torch.no_grad()
-def onnx_files(model: Any, tokenizer: Any, framing: Framing, sample: list[list[int]] | None) -> dict[str, bytes]:
-    """With a `sample` of typical windows, the layers are in int8.
-
-    The table of subwords is in int8 either way. With a scale for each row, that hardly changes it.
-    """
+def onnx_files(model: Any, tokenizer: Any, framing: Framing, in_int8: bool) -> dict[str, bytes]:
+    """The table of subwords is in int8 either way. With a scale for each row, that hardly changes it."""
     table, scales = [], []
     for rows in model.get_input_embeddings().weight.split(_ROWS_AT_A_TIME):
         scales.append(rows.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127)
         table.append((rows / scales[-1]).round().to(torch.int8))
     return {
-        GRAPH_NAME: _graph(model, framing, sample),
+        GRAPH_NAME: _graph(model, framing, in_int8),
         TOKENIZER_NAME: tokenizer.backend_tokenizer.to_str().encode(),
         FRAMING_NAME: json.dumps(framing._asdict()).encode(),
         TABLE_NAME: torch.cat(table).numpy().tobytes(),
@@ -57,28 +55,36 @@ def onnx_files(model: Any, tokenizer: Any, framing: Framing, sample: list[list[i
     }
 
 
-def _graph(model: Any, framing: Framing, sample: list[list[int]] | None) -> bytes:
+def _graph(model: Any, framing: Framing, in_int8: bool) -> bytes:
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     layers, embed = MiddleLayers(model).eval(), model.get_input_embeddings()
     short, long = (torch.tensor([framing.start + [framing.unknown] * count + framing.end]) for count in (3, 7))
+    sample = _random_windows(framing, embed.num_embeddings) if in_int8 else []
     output, axes = f"{OUTPUT_PREFIX}states", {1: "length"}
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"), _quiet():
         exact, quantized = Path(folder, "exact.onnx"), Path(folder, "quantized.onnx")
         names: dict[str, Any] = {"input_names": ["subwords"], "output_names": [output]}
         axes_by_name = {"subwords": axes, output: axes}
-        with smoothed(model, lambda: [layers(embed(torch.tensor([ids]))) for ids in sample or []]):
+        with smoothed(model, lambda: [layers(embed(ids)) for ids in sample]):
             torch.onnx.export(
                 layers, (embed(short),), exact, dynamic_axes=axes_by_name, opset_version=17, dynamo=False, **names
             )
         found = Graph(exact.read_bytes())({"subwords": embed(long).numpy()})["states"]
         if not np.allclose(found, mean_of_layers(model, input_ids=long), atol=_TOLERANCE):
             raise ValueError("the graph disagrees with torch on a length that it was not traced with")
-        if not sample:
+        if not in_int8:
             return exact.read_bytes()
         # Seven bits, since processors without VNNI would overflow with eight, and give other vectors.
         quantize_dynamic(exact, quantized, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
         return quantized.read_bytes()
+
+
+def _random_windows(framing: Framing, num_subwords: int) -> list[torch.Tensor]:
+    """Enough to show the sizes of each layer's inputs. They owe nothing to the treebank, so stages get equal files."""
+    # A vocabulary has its commonest subwords first.
+    drawn = num_subwords ** np.random.default_rng(0).random((_SAMPLED_WINDOWS, min(_SAMPLED_SUBWORDS, framing.room)))
+    return [torch.tensor([framing.start + ids + framing.end]) for ids in drawn.astype(int).tolist()]
 
 
 @contextmanager

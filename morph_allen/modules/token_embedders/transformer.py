@@ -1,7 +1,6 @@
 """A pretrained transformer."""
 
 import os
-import random
 import sys
 from pathlib import Path
 from typing import Any
@@ -16,12 +15,10 @@ from morph_allen.modules.decoder import padded
 from morph_allen.modules.pretrained_files.transformer_export import mean_of_layers, onnx_files
 from morph_allen.modules.pretrained_files.transformers_hub import open_transformer, snapshot
 from morph_allen.modules.token_embedders.contextual import ContextualEmbedder
-from morph_allen.morphology.inventory import Inventory
 from morph_allen.network.onnx_transformer import TRANSFORMER, OnnxTransformer
 from morph_allen.network.subwords import Framing, Subwords
 
 _LONGEST_WINDOW = 512
-_SAMPLED_SENTENCES, _SAMPLED_WORDS = 24, 20
 _RUNTIMES = ("torch", "onnx", "onnx_int8")
 
 
@@ -53,7 +50,6 @@ class TransformerEmbedder(ContextualEmbedder):
         depth: float = 0.67,
         runtime: str = "torch",
         with_last_subword: bool = False,
-        inventory: Inventory | None = None,
     ) -> None:
         assets, loading = asset_folder(serialization_dir, "transformer", model_name), is_loading(serialization_dir)
         graphs = Path(serialization_dir, GRAPH_FOLDER, TRANSFORMER)
@@ -68,13 +64,9 @@ class TransformerEmbedder(ContextualEmbedder):
         folder = _source(model_name, assets, loading)
         model, tokenizer = open_transformer(folder, model_name, None if loading and is_stored else depth)
         framing = _framing(model, tokenizer)._replace(with_last=with_last_subword)
-        options = {"add_special_tokens": False, "return_attention_mask": False, "split_special_tokens": True}
-        subwords = Subwords(lambda texts: tokenizer(texts, **options)["input_ids"], framing)
-        if is_graph and not loading:
-            sample = subwords(_typical_sentences(inventory)).ids if runtime == "onnx_int8" else None
-            if files := _converted(model, tokenizer, framing, sample, graphs):
-                self._use(files)
-                return
+        if is_graph and not loading and (files := _converted(model, tokenizer, framing, runtime, graphs)):
+            self._use(files)
+            return
         super().__init__(model.config.hidden_size * (1 + with_last_subword), trainable)
         self.pretrained = torch.nn.ModuleDict({"transformer_model": model.requires_grad_(trainable)})
         # The table of subwords is most of the weights, and a treebank could tune few of its rows.
@@ -85,16 +77,18 @@ class TransformerEmbedder(ContextualEmbedder):
         if not is_stored:
             self.register_state_dict_post_hook(_leave_out_pretrained)
             self.register_load_state_dict_pre_hook(_keep_pretrained)
-        self._subwords, self._padding = subwords, tokenizer.pad_token_id or 0
+        options = {"add_special_tokens": False, "return_attention_mask": False, "split_special_tokens": True}
+        self._subwords = Subwords(lambda texts: tokenizer(texts, **options)["input_ids"], framing)
+        self._padding = tokenizer.pad_token_id or 0
 
     def _use(self, files: dict[str, bytes]) -> None:
-        self.files, self._onnx = files, OnnxTransformer(files)
-        super().__init__(self._onnx([["a"]]).shape[1])
+        self.files, self.onnx = files, OnnxTransformer(files)
+        super().__init__(self.onnx([["a"]]).shape[1])
 
     def compute(self, sentences: list[list[str]]) -> torch.Tensor:
         device = self._mean.device
         if self.files:
-            return torch.from_numpy(self._onnx(sentences)).to(device)
+            return torch.from_numpy(self.onnx(sentences)).to(device)
         windows = self._subwords(sentences)
         ids, lengths = padded(windows.ids, device)
         mask = torch.arange(ids.size(1), device=device) < torch.from_numpy(lengths).to(device).unsqueeze(1)
@@ -121,19 +115,10 @@ def _framing(model: Any, tokenizer: Any) -> Framing:
     return Framing(start, end, window - len(start) - len(end), tokenizer.unk_token_id or 0)
 
 
-def _typical_sentences(inventory: Inventory | None) -> list[list[str]]:
-    """The treebank's words in no order, which is enough to show the sizes of a layer's inputs."""
-    words, counts = (inventory.words, inventory.word_counts) if inventory and inventory.words else (["a"], [1])
-    chance = random.Random(0)
-    return [chance.choices(words, counts, k=_SAMPLED_WORDS) for _ in range(_SAMPLED_SENTENCES)]
-
-
-def _converted(
-    model: Any, tokenizer: Any, framing: Framing, sample: list[list[int]] | None, folder: Path
-) -> dict[str, bytes] | None:
+def _converted(model: Any, tokenizer: Any, framing: Framing, runtime: str, folder: Path) -> dict[str, bytes] | None:
     """Leaves the files in `folder` too, which appears only when they are all there."""
     try:
-        files = onnx_files(model, tokenizer, framing, sample)
+        files = onnx_files(model, tokenizer, framing, in_int8=runtime == "onnx_int8")
     except OSError:
         raise
     except Exception as error:  # Each kind of model fails in its own way.
