@@ -47,12 +47,10 @@ class _LabelledText(NamedTuple):
 
 
 class PieceExamples:
-    def __init__(self, sentences: list[Sentence]) -> None:
-        tokens = [list(sentence.tokens()) for sentence in sentences]
-        typed = [
-            _Typed(own, [t.row[FORM] for t in own], spaces)
-            for own, spaces in zip(tokens, spaces_of(sentences), strict=True)
-        ]
+    """`taught` sentences are a model's guesses. They are learned from, but the clues and facts are the treebank's."""
+
+    def __init__(self, sentences: list[Sentence], taught: list[Sentence] | None = None) -> None:
+        typed = _as_typed(sentences)
         counts = Counter(form for sentence in typed for form in sentence.forms)
         self._folding = Folding(alphabet_of(counts))
         self._casing = Casing(has_dotted_i(counts.elements()))
@@ -63,6 +61,10 @@ class PieceExamples:
         self._tables = [self._tables_without(text) for text in self._texts]
         self.alphabet = self._folding.alphabet
         self.facts = self._facts(sentences)
+        if taught:
+            self._parts.append(_as_typed(taught))
+            self._texts.append(self._labelled(self._parts[-1]))
+            self._tables.append(self.facts.tables)
 
     def examples(self, chance: random.Random | None = None) -> list[Example]:
         """With `chance`, the sentences come in a new order, and some are typed in another way."""
@@ -154,6 +156,14 @@ class PieceExamples:
             end = start + chance.randint(*_WINDOW_PIECES)
             yield whole.part(slice(start, end))
             start = end
+
+
+def _as_typed(sentences: list[Sentence]) -> list[_Typed]:
+    tokens = [list(sentence.tokens()) for sentence in sentences]
+    return [
+        _Typed(own, [token.row[FORM] for token in own], spaces)
+        for own, spaces in zip(tokens, spaces_of(sentences), strict=True)
+    ]
 
 
 @cache

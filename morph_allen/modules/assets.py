@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from morph_allen.archive.members import ARCHIVE_NAME, FORMAT_NAME
+from morph_allen.archive.members import ARCHIVE_NAME, FORMAT_NAME, UNFINISHED
 from morph_allen.errors import InputError
 
 ASSETS = "assets"
@@ -22,8 +22,16 @@ def asset_folder(serialization_dir: str, kind: str, source: str) -> Path:
 
 
 def stage_archive(serialization_dir: str, name: str) -> Path:
-    """The model that an earlier stage of this run has left."""
-    path = Path(serialization_dir).parent / STAGES_FOLDER / name / MODEL_FOLDER / ARCHIVE_NAME
-    if not is_loading(serialization_dir) and not path.exists():
+    """The model that an earlier stage has left: one of this config's, or of a config around it."""
+    paths = [work / STAGES_FOLDER / name / MODEL_FOLDER / ARCHIVE_NAME for work in work_folders(serialization_dir)]
+    if (found := next(filter(Path.exists, paths), None)) is None and not is_loading(serialization_dir):
         raise InputError(f"the config has no stage '{name}'.")
-    return path
+    return found or paths[0]
+
+
+def work_folders(serialization_dir: str) -> list[Path]:
+    """The folder in which this config is trained, and then that of each config around it."""
+    folders = [Path(serialization_dir).parent]
+    while folders[-1].name != UNFINISHED and folders[-1].parent.name == STAGES_FOLDER:
+        folders.append(folders[-1].parent.parent)
+    return folders

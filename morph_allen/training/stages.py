@@ -5,6 +5,7 @@ import json
 import shutil
 import sys
 from collections.abc import Callable
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +29,11 @@ _ALWAYS_SHARED = (
 
 
 def with_shared_keys(config: Config) -> Config:
-    """Each stage takes the data, the seeds and the device of the config around it, and the keys that it `shares`."""
-    stages = {}
+    """Each stage takes the data, the seeds and the device of the config around it, and the keys that it `shares`.
+
+    The stages are put in order, each `after` those that it names.
+    """
+    stages, earlier = {}, {}
     for name, stage in (config.get("stages") or {}).items():
         if stage is None:
             continue
@@ -38,8 +42,17 @@ def with_shared_keys(config: Config) -> Config:
         stage = copy.deepcopy(stage)
         for key in (*_ALWAYS_SHARED, *stage.pop("shares", [])):
             _copy_key(config, stage, key.split("."))
+        earlier[name] = stage.pop("after", [])
         stages[name] = with_shared_keys(stage)
-    return config | {"stages": stages} if "stages" in config else config
+    try:
+        order = list(TopologicalSorter(earlier).static_order())
+    except CycleError as error:
+        raise ConfigurationError(
+            f"the stages {' and '.join(error.args[1][1:])} are each to come after the other."
+        ) from None
+    return (
+        config | {"stages": {name: stages[name] for name in order if name in stages}} if "stages" in config else config
+    )
 
 
 def check_treebanks(config: Config) -> None:

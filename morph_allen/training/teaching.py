@@ -11,20 +11,19 @@ from morph_allen.analysis.analyzer import Analyzer
 from morph_allen.analysis.annotation import fill_columns
 from morph_allen.corpus import conllu
 from morph_allen.corpus.plain_text import MARKUP_TITLES, markup_in
-from morph_allen.corpus.sentence import Sentence
+from morph_allen.corpus.sentence import BLANK, FORM, MISC, Sentence
 from morph_allen.errors import InputError
 from morph_allen.files.digests import digest_of, digest_of_file
 from morph_allen.files.reading import read_chunks
 from morph_allen.loading import load
 from morph_allen.morphology.lookalikes import script_of
 from morph_allen.morphology.schemes import Scheme
-from morph_allen.network.batching import chunks
 from morph_allen.scoring.alignment import characters_of
 from morph_allen.splitting.passages import LONGEST_PASSAGE, passages
 from morph_allen.splitting.sentences import sentences_of
 
-_WORDS_A_FILE = 5000
 _SAMPLED_CHARACTERS = 20_000
+_UNSPACED = "SpaceAfter=No"
 
 
 def check_text(path: str, forms: Iterable[str]) -> None:
@@ -49,34 +48,42 @@ def labelled(
         raise InputError(
             f"{teacher}: the teacher's tags are {analyzer.scheme.title}, and the treebank's {scheme.title}."
         )
-    sentences = list(_distinct_sentences(paths, analyzer, most_words, set(map(characters_of, left_out))))
-    if not sentences:
+    seen, made_by, done = set(map(characters_of, left_out)), digest_of_file(teacher), list[Sentence]()
+    interval, words = 0.2 if sys.stderr.isatty() else 30, 0
+    with tqdm(desc="labelling, at most", total=most_words, unit=" words", mininterval=interval) as bar:
+        for number, path in enumerate(paths):
+            # What one text leaves of its share of the words goes to those after it.
+            enough = words + (most_words - words) // (len(paths) - number)
+            for sentence in _analysed(path, analyzer, made_by, folder):
+                if (characters := characters_of(sentence)) not in seen:
+                    seen.add(characters)
+                    done.append(sentence)
+                    bar.update(len(sentence.words))
+                    if (words := words + len(sentence.words)) >= enough:
+                        break
+    if not done:
         raise InputError(f"{paths[0]}: every sentence of the text is in the treebank already.")
-    made_by, done = digest_of_file(teacher), list[Sentence]()
-    total, interval = sum(len(own.words) for own in sentences), 0.2 if sys.stderr.isatty() else 30
-    with tqdm(desc="labelling", total=total, unit=" words", mininterval=interval) as bar:
-        for chunk in chunks(sentences, _WORDS_A_FILE, lambda own: len(own.words)):
-            if not (path := folder / f"{digest_of(made_by, [own.forms for own in chunk])}.conllu").exists():
-                fill_columns(analyzer, chunk)
-                conllu.write(chunk, path)
-            done += conllu.read(path)
-            bar.update(sum(len(own.words) for own in chunk))
     return done
 
 
-def _distinct_sentences(paths: list[str], analyzer: Analyzer, most_words: int, seen: set[str]) -> Iterator[Sentence]:
-    """What one text leaves of its share of the words goes to those after it."""
-    for number, path in enumerate(paths):
-        share = most_words // (len(paths) - number)
-        most_words -= share
-        parts = passages(read_chunks(path, LONGEST_PASSAGE, keep_line_ends=True), analyzer.splitter)
-        for sentence in (own for part in parts for own in sentences_of(part, analyzer.splitter, "text")):
-            if (characters := characters_of(sentence)) not in seen:
-                seen.add(characters)
-                yield Sentence.of_forms(sentence.forms_as_read())
-                if (share := share - len(sentence.words)) <= 0:
-                    break
-        most_words += max(share, 0)
+def _analysed(path: str, analyzer: Analyzer, made_by: str, folder: Path) -> Iterator[Sentence]:
+    """Each passage has a file in `folder`, and is split and analysed only if that is missing."""
+    for passage in passages(read_chunks(path, LONGEST_PASSAGE, keep_line_ends=True), analyzer.splitter):
+        if not (kept := folder / f"{digest_of(made_by, passage.block.text)}.conllu").exists():
+            sentences = list(map(_bare, sentences_of(passage, analyzer.splitter, "text")))
+            fill_columns(analyzer, sentences)
+            conllu.write(sentences, kept)
+        yield from conllu.read(kept)
+
+
+def _bare(sentence: Sentence) -> Sentence:
+    """Only the words as they are read, the tokens and their spacing."""
+    for row, form in zip(sentence.words, sentence.forms_as_read(), strict=True):
+        row[FORM] = form
+    rows = [row for row in sentence.rows if len(row) > 1]
+    for row in rows:
+        row[MISC] = _UNSPACED if _UNSPACED in row[MISC] else BLANK
+    return Sentence(rows, sentence.words)
 
 
 def _scripts(text: str) -> Counter[str]:

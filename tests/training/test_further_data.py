@@ -5,7 +5,7 @@ import os
 import threading
 
 import pytest
-from support import DEV, TEST, TRAIN, head, train
+from support import DEV, TEST, TRAIN, forms_of, head, train
 
 import morph_allen
 from morph_allen import InputError
@@ -102,3 +102,19 @@ def test_a_dictionary_from_a_pipe_is_read_whole(tmp_path):
     words = [("zibi", "zib", "N;ACC;SG"), *WORDS]
     threading.Thread(target=table, args=(pipe, "{1}\t{0}\t{2}", words), daemon=True).start()
     assert "zib" in morph_allen.load(train(tmp_path / "run", recipe="fast", dictionary=[pipe])).lexicon.known_lemmas
+
+
+def test_a_teacher_that_is_a_stage_labels_once_for_the_splitter_and_the_model(tmp_path, monkeypatch):
+    few, text, chunks = head(TRAIN, 25, tmp_path / "few.conllu"), tmp_path / "text.txt", []
+    text.write_text(running_text_of(list(conllu.read(TEST))), "utf-8")
+    (tmp_path / "own.jsonnet").write_text("""(import 'distilled.jsonnet') + { stages+: {
+      teacher: (import 'fast.jsonnet') + { stages: {}, trainer+: { num_epochs: 1 }, data_loader+: { min_batches: 1 } },
+    } }""")
+    original = teaching.fill_columns
+    monkeypatch.setattr(teaching, "fill_columns", lambda *arguments: chunks.append(original(*arguments)))
+    model = train(
+        tmp_path / "run", few, {"stages.splitter.length.steps": 1}, recipe=tmp_path / "own.jsonnet", text=text
+    )
+    splitter = json.loads(morph_allen.load(model).splitter_files["morph.json"])
+    own_words = {form.lower() for forms in forms_of(few) for form in forms}
+    assert len(chunks) == 1 and len(set(splitter["inventory"]["words"]) - own_words) > 20
