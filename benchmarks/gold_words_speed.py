@@ -1,4 +1,4 @@
-"""Times morph-allen beside UDPipe 1 and spaCy, and then through each of its interfaces.
+"""Times and scores morph-allen beside UDPipe 1 and spaCy on gold words, and times an epoch of each recipe.
 
 FOLDER holds the SIGMORPHON 2019 files. Models are trained once and kept in the output folder.
 """
@@ -13,8 +13,7 @@ from datetime import datetime, timedelta
 from itertools import product
 from pathlib import Path
 
-import httpx
-from measuring import ALLENNLP, MORPH_ALLEN, ONE_THREAD, measure, seconds_each, serving
+from measuring import ALLENNLP, MORPH_ALLEN, ONE_THREAD, measure
 
 import morph_allen
 from morph_allen.corpus import conllu
@@ -33,16 +32,12 @@ PEER_SCRIPT = Path(__file__).with_name("peers.py")
 
 
 class Corpus:
-    """Unannotated text, written in each input format."""
+    """Unannotated text, written as CoNLL-U."""
 
     def __init__(self, stem: Path, sentences: list) -> None:
         distinct = {tuple(sentence.forms): sentence.unannotated() for sentence in sentences}
-        self.forms = list(map(list, distinct))
-        self.words = sum(map(len, self.forms))
-        self.conllu, self.text, self.jsonl = (stem.with_suffix(suffix) for suffix in (".conllu", ".txt", ".jsonl"))
+        self.words, self.conllu = sum(map(len, distinct)), stem.with_suffix(".conllu")
         conllu.write(distinct.values(), self.conllu)
-        self.text.write_text("".join(" ".join(forms) + "\n" for forms in self.forms), "utf-8")
-        self.jsonl.write_text("".join(json.dumps({"tokens": forms}) + "\n" for forms in self.forms))
 
 
 def files(folder: Path, patterns: list[str]) -> list[Path]:
@@ -108,66 +103,6 @@ def beside_peers(args: argparse.Namespace) -> str:
     return markdown(rows)
 
 
-def interfaces(args: argparse.Namespace) -> str:
-    model, out = trained("default", "en_pud", args), args.out / "out"
-    text = sentences(args.folder, ["en_gum-um-*", "en_lines-um-*", "en_partut-um-*"])
-    large, small = Corpus(args.out / "large", text), Corpus(args.out / "small", text[:1])
-    (lexicon := args.out / "lexicon.tsv").write_text(
-        "".join(f"{forms[0]}\t*\tx\n" for forms in large.forms[:1000]), "utf-8"
-    )
-    annotate = [MORPH_ALLEN, "annotate", model, "-o", out, "--threads=1"]
-    conllu.write({tuple(sentence.forms): sentence for sentence in text}.values(), gold := args.out / "gold.conllu")
-    commands = {
-        "annotate": lambda c: [*annotate, c.conllu],
-        "annotate, all cores": lambda c: [*annotate[:-1], c.conllu],
-        **{
-            f"annotate --input {name}": lambda c, name=name: [*annotate, c.text, "--input", name]
-            for name in ("tokens", "text")
-        },
-        **{
-            f"annotate {option}": lambda c, option=option: [*annotate, c.conllu, *option.split()]
-            for option in ("--output jsonl", "--output table", "--confidence", "--top 3")
-        },
-        "annotate --keep-existing": lambda c: [*annotate, gold if c is large else c.conllu, "--keep-existing"],
-        "annotate --lexicon": lambda c: [*annotate, c.conllu, "--lexicon", lexicon],
-        "allennlp predict, CoNLL-U": lambda c: [
-            ALLENNLP,
-            "predict",
-            model,
-            c.conllu,
-            "--use-dataset-reader",
-            "--output-file",
-            out,
-        ],
-        "allennlp predict, JSON": lambda c: [ALLENNLP, "predict", model, c.jsonl, "--output-file", out],
-        "allennlp evaluate": lambda c: [ALLENNLP, "evaluate", model, c.conllu],
-        "score": lambda c: [MORPH_ALLEN, "score", gold if c is large else c.conllu, c.conllu],
-        "score --report": lambda c: [MORPH_ALLEN, "score", *[gold if c is large else c.conllu] * 2, "--report", out],
-        "pair": lambda c: [MORPH_ALLEN, "pair", small.conllu, c.conllu],
-    }
-    rows = [["interface", "one sentence", f"words a second, on {large.words:,}", "memory"]]
-    for name, command in commands.items():
-        repeats = args.repeats if name in ("annotate", "annotate, all cores", "score") else 1
-        start, whole = (measure(*command(corpus), repeats=repeats) for corpus in (small, large))
-        rows.append(
-            [f"`{name}`", f"{start.seconds:.2f} s", f"{large.words / whole.seconds:,.0f}", f"{whole.megabytes:.0f} MB"]
-        )
-
-    def in_process(name: str, one, many, words: int) -> None:
-        each = seconds_each(one, large.forms[-300:])
-        rows.append([name, f"{1000 * each:.1f} ms", f"{words / seconds_each(many, [large.forms]):,.0f}", ""])
-
-    analyzer = morph_allen.load(model)
-    in_process("Python API", analyzer.analyze, lambda forms: list(analyzer.analyze_many(forms)), large.words)
-    with serving(model) as (url, _), httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
-
-        def post(forms: list[str]) -> None:
-            client.post("analyze", json={"tokens": forms}).raise_for_status()
-
-        in_process("server", post, lambda forms: list(map(post, forms[:1000])), sum(map(len, large.forms[:1000])))
-    return markdown(rows)
-
-
 def epochs(args: argparse.Namespace) -> str:
     """One pass over lt_hse, which has 4,301 words."""
     (train,) = files(args.folder, ["lt_hse-um-train*"])
@@ -204,7 +139,7 @@ def epochs(args: argparse.Namespace) -> str:
 
 
 if __name__ == "__main__":
-    parts = {"peers": beside_peers, "interfaces": interfaces, "epochs": epochs}
+    parts = {"peers": beside_peers, "epochs": epochs}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))

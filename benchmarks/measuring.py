@@ -4,10 +4,10 @@ import os
 import re
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 MORPH_ALLEN, ALLENNLP = (Path(sys.executable).with_name(name) for name in ("morph-allen", "allennlp"))
@@ -43,14 +43,10 @@ def measure(*command: object, repeats: int = 1, fails: bool = False, **environme
     return min(costs)
 
 
-def seconds_each(call, arguments: list) -> float:
-    """The median time of a call in this process."""
-    times = []
-    for argument in arguments:
-        start = time.perf_counter()
-        call(argument)
-        times.append(time.perf_counter() - start)
-    return sorted(times)[len(times) // 2]
+def medians(commands: dict, repeats: int) -> dict:
+    """Each command's cost on one thread. The commands take turns, so that a slow spell falls on all."""
+    rounds = [{key: measure(*command, **ONE_THREAD) for key, command in commands.items()} for _ in range(repeats)]
+    return {key: Cost(*(median(own[key][column] for own in rounds) for column in range(2)), "") for key in commands}
 
 
 @contextmanager

@@ -1,7 +1,7 @@
-"""Trains and runs the peers, UDPipe 1 and spaCy, on a UniMorph or UD treebank.
+"""Trains and runs the peers, UDPipe 1, spaCy and Stanza, on a UniMorph or UD treebank.
 
-    python benchmarks/peers.py train udpipe|spacy TRAIN DEV MODEL [TOKENIZER [TAGGER]]
-    python benchmarks/peers.py annotate udpipe|spacy MODEL INPUT OUTPUT
+    python benchmarks/peers.py train udpipe|spacy|stanza TRAIN DEV MODEL [TOKENIZER [TAGGER]]
+    python benchmarks/peers.py annotate udpipe|spacy|stanza MODEL INPUT OUTPUT
 
 Each peer is imported only where it runs, so that a fresh process pays for that peer alone.
 """
@@ -9,6 +9,8 @@ Each peer is imported only where it runs, so that a fresh process pays for that 
 import sys
 
 SPACY_STEPS = 3000
+# Enough to time it. Its lemmatizer must have learned when to stop.
+STANZA_STEPS, STANZA_EPOCHS = 1, 6
 
 
 def as_peers_want(path: str) -> list:
@@ -107,6 +109,36 @@ def annotate_spacy(model: str, source: str, target: str) -> None:
             for token, row in zip(doc, sentence.words, strict=True):
                 row[LEMMA], row[XPOS] = token.lemma_ or token.text, token.tag_
             out.write(conllu.serialize(sentence))
+
+
+def train_stanza(train: str, dev: str, model: str) -> None:
+    """A tagger and a lemmatizer of Stanza's usual sizes, from a UD treebank. They have no pretrained vectors."""
+    import tempfile
+
+    from stanza.models import lemmatizer, tagger
+
+    from morph_allen.corpus import conllu
+
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--shorthand=xx_own", f"--save_dir={model}", f"--output_file={folder}/out.conllu"]
+        for option, path in (("train_file", train), ("eval_file", dev)):
+            conllu.write(conllu.read(path), f"{folder}/{option}.conllu")
+            options.append(f"--{option}={folder}/{option}.conllu")
+        steps = [f"--max_steps={STANZA_STEPS}", f"--eval_interval={STANZA_STEPS}"]
+        tagger.main([*options, *steps, "--lang=xx", "--no_pretrain", "--save_name=tagger.pt"])
+        lemmatizer.main([*options, f"--num_epoch={STANZA_EPOCHS}", "--save_name=lemmatizer.pt"])
+
+
+def annotate_stanza(model: str, source: str, target: str) -> None:
+    from stanza.pipeline.lemma_processor import LemmaProcessor
+    from stanza.pipeline.pos_processor import POSProcessor
+    from stanza.utils.conll import CoNLL
+
+    document = CoNLL.conll2doc(source)
+    for processor, name in ((POSProcessor, "tagger"), (LemmaProcessor, "lemmatizer")):
+        config = {"model_path": f"{model}/{name}.pt", "check_requirements": False}
+        processor(config, None, "cpu").process(document)
+    CoNLL.write_doc2conll(document, target)
 
 
 if __name__ == "__main__":
