@@ -21,7 +21,6 @@ from morph_allen.web.workbench import TOO_LONG, Workbench
 
 SECONDS_FOR_REQUEST = 30
 _NO_TELEMETRY: Any = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
-_DESCRIPTION = 'Takes `{"sentence": "..."}` or `{"tokens": [...]}`, and answers as `allennlp predict` does.'
 _TOO_LARGE = f"the request is larger than the limit of {limits.REQUEST_BYTES:,} bytes."
 # Room for the page's words, however long their lines of CoNLL-U are.
 _PAGE_BYTES = 4_000_000
@@ -33,7 +32,7 @@ def create_app(analyzer: Analyzer, allowed_hosts: list[str] | None = None, examp
     # Windows may have another type on record, which browsers refuse to run.
     mimetypes.add_type("text/javascript", ".js")
     # FastAPI's documentation pages load their scripts from a CDN.
-    app = FastAPI(title="morph-allen", docs_url=None, redoc_url=None, telemetry=_NO_TELEMETRY)
+    app = FastAPI(title="morph-allen", openapi_url=None, telemetry=_NO_TELEMETRY)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=allowed_hosts)
     queue, workbench = Queue(), Workbench(analyzer, example)
 
@@ -44,13 +43,13 @@ def create_app(analyzer: Analyzer, allowed_hosts: list[str] | None = None, examp
 
         return serve
 
+    # Plain routes, since these take their bodies whole and FastAPI's own would look for parameters in each request.
     analyze = endpoint(partial(analysed_together, analyzer), limits.REQUEST_BYTES, _TOO_LARGE)
     for path in ("/analyze", "/predict"):
-        app.post(path, name="analyze", description=_DESCRIPTION)(analyze)
+        app.add_route(path, analyze, ["POST"])
     for work in (workbench.explain, workbench.correct, workbench.export, workbench.attention):
-        for_page = endpoint(partial(one_by_one, work), _PAGE_BYTES, TOO_LONG)
-        app.post(f"/{work.__name__}", include_in_schema=False)(for_page)
-    app.get("/model", include_in_schema=False)(workbench.model)
+        app.add_route(f"/{work.__name__}", endpoint(partial(one_by_one, work), _PAGE_BYTES, TOO_LONG), ["POST"])
+    app.get("/model")(workbench.model)
     app.mount("/", _Page(directory=Path(__file__).with_name("static"), html=True))
     return app
 
@@ -64,7 +63,8 @@ class _Page(StaticFiles):
 
 async def _in_time(body: Awaitable[bytes]) -> bytes:
     try:
-        return await asyncio.wait_for(body, SECONDS_FOR_REQUEST)
+        async with asyncio.timeout(SECONDS_FOR_REQUEST):
+            return await body
     except (TimeoutError, ClientDisconnect):
         raise HTTPException(408, f"the request did not arrive whole within {SECONDS_FOR_REQUEST} seconds.") from None
 
