@@ -45,4 +45,5 @@ def merged(table: Table) -> Table:
     if len(distinct) == len(numbers):
         return table
     _, firsts = np.unique(numbers, return_index=True)
-    return type(table)(*(column[firsts] for column in keys), np.bincount(numbers, values))
+    columns = [*(column[firsts] for column in keys), np.bincount(numbers, values)]
+    return type(table)(*columns)

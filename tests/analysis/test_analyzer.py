@@ -158,3 +158,11 @@ def test_a_generator_may_reuse_its_list(analyzer):
 def test_an_argument_of_the_wrong_type_is_an_input_error(analyzer, call):
     with pytest.raises(InputError):
         call(analyzer)
+
+
+def test_leaving_out_the_candidates_that_cannot_win_changes_no_analysis(analyzer):
+    forms = [form[::-1] if position % 3 else form for own in SENTENCES for position, form in enumerate(own)]
+    lengths = list(map(len, SENTENCES))
+    full, pruned = (analyzer.analyze_flat(forms, lengths, with_confidence=own) for own in (True, False))
+    assert (pruned.lemmas, pruned.bundles) == (full.lemmas, full.bundles)
+    assert len(pruned._candidates.owners) < len(full._candidates.owners)

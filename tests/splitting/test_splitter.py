@@ -16,6 +16,7 @@ import morph_allen
 from morph_allen.corpus import conllu
 from morph_allen.files.reading import Block
 from morph_allen.splitting import passages as passages_module
+from morph_allen.splitting import pieces
 from morph_allen.splitting.passages import passages
 from morph_allen.splitting.sentences import sentences_of
 from morph_allen.splitting.spacing import guessed_spaces, running_text_of
@@ -175,3 +176,9 @@ def test_a_learned_splitter_needs_neither_spacy_nor_torch(model):
 def test_spaces_are_guessed_as_people_type_them():
     forms = ["l'", "ami", "(", '"', "do", "n't", '"', ")", ",", "中", "文", "."]
     assert "".join(f + " " * s for f, s in zip(forms, guessed_spaces(forms), strict=True)) == "l'ami (\"don't\"),中文. "
+
+
+@given(st.text(st.sampled_from("aÖ×ɏΆ·ώЀҁ҂가힣w1@:/.,.  \n\u0301\u200d\xad"), max_size=12))
+def test_the_short_cut_for_common_pieces_changes_none(text):
+    plain = regex.compile(f"({pieces.ADDRESS.pattern}|{pieces._PIECE})", regex.V1)
+    assert pieces._WITH_ADDRESSES.split(text) == plain.split(text)

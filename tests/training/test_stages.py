@@ -3,8 +3,10 @@ import os
 
 import pytest
 from allennlp.commands.evaluate import evaluate_from_archive
+from allennlp.common.checks import ConfigurationError
 from support import FEW_STEPS, TRAIN, head, run, train
 
+from morph_allen.training.stages import with_shared_keys
 from morph_allen.training.treebank_training import TreebankTraining
 
 
@@ -48,3 +50,10 @@ def test_an_interrupted_run_keeps_its_finished_stages(tmp_path, monkeypatch):
     assert started == ["lemmatizer", "tagger", "tagger"]
     stage = json.loads((tmp_path / "run" / "config.json").read_text())["stages"]["lemmatizer"]
     assert (stage["pytorch_seed"], stage["trainer"]["num_epochs"]) == (5, FEW_STEPS["trainer.num_epochs"])
+
+
+def test_a_stage_comes_after_those_that_it_names():
+    stages = {"a": {"after": ["b", "c"]}, "b": {}, "c": None}
+    assert list(with_shared_keys({"stages": stages})["stages"]) == ["b", "a"]
+    with pytest.raises(ConfigurationError, match="after the other"):
+        with_shared_keys({"stages": stages | {"b": {"after": ["a"]}}})
