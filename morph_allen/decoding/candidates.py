@@ -23,7 +23,7 @@ from morph_allen.network.batching import batches
 from morph_allen.network.protocol import Network, State, select
 
 # Each word has a score for every bundle, so a large tag set needs smaller batches to fit the same memory.
-_BATCH_SCORES = 2**20
+_BATCH_SCORES = 2**19
 # What stands for the probability of a given bundle or lemma that the model would never have thought of.
 _UNLIKELY = 1e-3
 

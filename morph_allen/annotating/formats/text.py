@@ -10,7 +10,7 @@ from morph_allen.splitting.passages import LONGEST_PASSAGE, Passage, passages
 from morph_allen.splitting.sentences import expanded, sentences_of
 
 # Several passages are analysed together, since each step of a search has a cost that its words share.
-_PART_BYTES = 90_000
+_PART_BYTES = 60_000
 
 
 class TextReader(Reader):
