@@ -4,7 +4,6 @@ FOLDER holds the SIGMORPHON 2019 files. Models are trained once and kept in the 
 """
 
 import argparse
-import compileall
 import json
 import sys
 import time
@@ -15,7 +14,6 @@ from pathlib import Path
 
 from measuring import ALLENNLP, MORPH_ALLEN, ONE_THREAD, measure
 
-import morph_allen
 from morph_allen.corpus import conllu
 from morph_allen.corpus.sentence import BLANK, FEATS, XPOS
 from morph_allen.experiments.table import markdown
@@ -147,6 +145,5 @@ if __name__ == "__main__":
     parser.add_argument("-o", "--out", type=Path, default=Path("runs/speed"))
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
-    compileall.compile_dir(Path(morph_allen.__file__).parent, quiet=1)
     for part in arguments.only:
         print(parts[part](arguments), flush=True)

@@ -1,17 +1,23 @@
 """Times a command in a fresh process, and serves a model for the length of a block."""
 
+import compileall
 import os
 import re
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 MORPH_ALLEN, ALLENNLP = (Path(sys.executable).with_name(name) for name in ("morph-allen", "allennlp"))
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+# An installed package has its bytecode. A checkout may not, and would be charged for compiling it at each start.
+for _package in ("morph_allen", "allennlp", "allennlp_models"):
+    compileall.compile_dir(Path(find_spec(_package).origin).parent, quiet=1)
 
 # Linux counts what a parent held at the fork in its child's peak, so a small process starts the command.
 _LAUNCHER = """
