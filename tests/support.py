@@ -18,6 +18,8 @@ CASES = FIXTURES / "cases"
 TRAIN, DEV, TEST = (str(FIXTURES / f"tr_toy-um-{split}.conllu") for split in ("train", "dev", "test"))
 ENGLISH = str(FIXTURES / "en_toy-um-train.conllu")
 TOY = FIXTURES / "format-2"
+# Training gives other weights on another processor. A test that rests on a close call needs these fixed ones.
+STORED = FIXTURES / "format-3"
 CLEAN = CASES / "clean.conllu"
 BIN = Path(sys.executable).parent
 

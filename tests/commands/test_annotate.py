@@ -6,7 +6,7 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from support import BIN, CASES, CLEAN, DEV, TRAIN, run, shared, validated, word_rows
+from support import BIN, CASES, CLEAN, DEV, STORED, TRAIN, run, shared, validated, word_rows
 
 
 def analyses(text):
@@ -62,21 +62,21 @@ def test_keep_existing_fills_only_the_gaps(model):
     assert analyses(run("annotate", model, path).stdout)[2][0] == "oku"
 
 
-def test_a_given_bundle_guides_the_lemma(model):
+def test_a_given_bundle_guides_the_lemma():
     lines = "".join(f"1\tsobam\t_\t_\t_\t{feats}\t_\t_\t_\t_\n\n" for feats in ("N;3;NOM;SG;PSS1S", "N;3;NOM;SG"))
-    assert [lemma for lemma, _ in analyses(run("annotate", model, "--keep-existing", stdin=lines).stdout)] == [
+    assert [lemma for lemma, _ in analyses(run("annotate", STORED, "--keep-existing", stdin=lines).stdout)] == [
         "soba",
         "sobam",
     ]
 
 
 def test_keep_existing_completes_a_ud_bundle_and_refuses_another_scheme(ud_model):
-    line = "1\tevde\t_\tNOUN\t_\t_\t_\t_\t_\t_\n"
+    line = "1\tkitapları\t_\tNOUN\t_\t_\t_\t_\t_\t_\n"
     assert word_rows(run("annotate", ud_model, "--keep-existing", stdin=line).stdout)[0][2:6] == [
-        "ev",
+        "kitap",
         "NOUN",
         "N",
-        "Case=Loc|Number=Sing",
+        "Case=Acc|Number=Plur",
     ]
     assert "dev.conllu:3: " in run("annotate", ud_model, DEV, "--keep-existing", ok=False).stderr
 

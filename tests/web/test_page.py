@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import DEV, TRAIN, rewritten, run, serving
+from support import DEV, STORED, TRAIN, rewritten, run, serving
 
 from morph_allen.corpus import conllu
 
@@ -28,8 +28,8 @@ def browser(request):
 
 
 @pytest.fixture(scope="module")
-def url(model):
-    with serving(model) as (address, _):
+def url():
+    with serving(STORED) as (address, _):
         yield address
 
 
@@ -80,9 +80,9 @@ def test_text_stays_text_and_follows_its_main_script(page):
     assert first > second
 
 
-def test_a_correction_survives_a_reload_and_is_downloaded(page, model):
+def test_a_correction_survives_a_reload_and_is_downloaded(page):
     analyse(page, TEXT)
-    plain = run("annotate", model, "--input=text", stdin=TEXT).stdout
+    plain = run("annotate", STORED, "--input=text", stdin=TEXT).stdout
     assert downloaded(page, "Download CoNLL-U") == plain
     for feats, lemma in (("N;3;NOM;PSS1S;SG", "soba"), ("N;3;NOM;SG", "sobam")):
         page.click(".form >> text=sobam")
