@@ -11,7 +11,7 @@ from morph_allen.corpus.sentence import BLANK, FORM, LEMMA, UPOS, XPOS, Sentence
 from morph_allen.errors import InputError
 from morph_allen.files.paths import PathLike, is_pipe, uncompressed
 from morph_allen.files.reading import read_lines
-from morph_allen.files.spreadsheet import Spreadsheet
+from morph_allen.files.spreadsheet import Spreadsheet, unquoted
 
 _ROLES = {
     FORM: ("form", "token", "word"),
@@ -48,20 +48,28 @@ def _columns_named(header: list[str]) -> dict[int, int]:
 
 
 def _cells(table: Spreadsheet) -> _Rows:
-    # Between tabs, these tools write a quotation mark as it is, where a spreadsheet would quote it.
-    if table.delimiter == "\t" and not any(line.startswith('""""\t') for _, line in read_lines(table.path)):
+    if table.delimiter == "\t":
         return ((line, cells) for line, cells in _split_at_tabs(table.path) if line > table.header_line)
     return table.rows()
 
 
 def _split_at_tabs(path: PathLike) -> _Rows:
-    return ((number, line.split("\t")) for number, line in read_lines(path))
+    """Between tabs, taggers write a quotation mark as it is, where a spreadsheet quotes it, and R quotes every cell."""
+    for number, line in read_lines(path):
+        cells = list(map(unquoted, line.split("\t")))
+        yield number, [] if set(cells) == {'""'} else cells
 
 
 def _columns_by_content(path: PathLike) -> dict[int, int]:
     """TreeTagger has the tag before the lemma. The lemma is the one that starts as the form does."""
     rows = [cells for _, cells in islice(_split_at_tabs(path), _SAMPLED_ROWS) if len(cells) > 2]
-    lemma = max((1, 2), key=lambda column: sum(cells[column][:2].lower() == cells[0][:2].lower() for cells in rows))
+
+    def alike(first: int, second: int) -> int:
+        return sum(cells[first][:2].lower() == cells[second][:2].lower() for cells in rows)
+
+    lemma = max((1, 2), key=lambda column: alike(0, column))
+    if alike(1, 2) > alike(0, lemma):
+        raise InputError(f"{path}:1: the first column does not hold the forms. Add a header: form, lemma, tag.")
     return {FORM: 0, LEMMA: lemma, UPOS: 3 - lemma} | ({XPOS: 3} if any(len(cells) > 3 for cells in rows) else {})
 
 

@@ -25,6 +25,12 @@ def inert(cell: str) -> str:
     return f"'{cell}" if not cell[:1].isalnum() and _FORMULA.match(cell) else cell
 
 
+def unquoted(cell: str) -> str:
+    """Undoes a spreadsheet's quoting. The csv module would also take a lone quotation mark, a real form, for one."""
+    cell = cell.strip(" ")
+    return cell[1:-1].replace('""', '"') if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell
+
+
 class Spreadsheet:
     """The header is the first line that `is_header` accepts, and it shows the delimiter. `None` if there is none."""
 

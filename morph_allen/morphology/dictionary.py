@@ -13,11 +13,11 @@ from morph_allen.corpus.sentence import BLANK
 from morph_allen.errors import InputError
 from morph_allen.files.paths import PathLike
 from morph_allen.files.reading import read_lines
+from morph_allen.files.spreadsheet import unquoted
 from morph_allen.morphology.forms import normalised
 from morph_allen.morphology.patterns import TagPattern
 from morph_allen.morphology.schemes import Scheme, labels_of
 from morph_allen.morphology.treebank import Example
-from morph_allen.morphology.user_lexicon import unquoted
 
 _SAMPLED_ROWS = 20_000
 # More rows than this teach no more, and the model would carry them all.

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from morph_allen.errors import InputError, unknown_name
 from morph_allen.files.paths import PathLike
 from morph_allen.files.reading import read_lines
+from morph_allen.files.spreadsheet import unquoted
 from morph_allen.morphology.forms import normalised
 from morph_allen.morphology.givens import Given
 from morph_allen.morphology.patterns import TagPattern
@@ -46,12 +47,6 @@ def read_user_lexicon(path: PathLike, scheme: Scheme, labels: Collection[str]) -
 
 def _is_unimorph(cell: str) -> bool:
     return ";" in cell and not UNIMORPH_PARTS_OF_SPEECH.isdisjoint(cell.split(";"))
-
-
-def unquoted(cell: str) -> str:
-    """Undoes a spreadsheet's quoting. The csv module would also take a lone quotation mark, a real form, for one."""
-    cell = cell.strip(" ")
-    return cell[1:-1].replace('""', '"') if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell
 
 
 def _entry(bundle: str, lemma: str, scheme: Scheme, known: Collection[str]) -> Given:

@@ -16,6 +16,8 @@ from morph_allen.errors import InputError
         '<s>\nDogs\tN.pl\tdog\n"\tQ\t"\n</s>\n<s>\nran\tV;past\trun\n</s>\n',
         '\ufefftoken\tlemma\tpos\r\nDogs\tdog\tN.pl\r\n"\t"\tQ\r\n\t\t\r\nran\trun\tV;past',
         'form\tlemma\tPOS\nDogs\tdog\tN.pl\n""""\t""""\tQ\n\nran\trun\tV;past',
+        '"form"\t"lemma"\t"pos"\n"Dogs"\t"dog"\t"N.pl"\n""""\t""""\t"Q"\n""\t""\t""\n"ran"\t"run"\t"V;past"\n',
+        '"Dogs"\t"dog"\t"N.pl"\n""""\t""""\t"Q"\n\n"ran"\t"run"\t"V;past"\n',
         'My corpus;;\nLemma;Form;Tag\ndog;Dogs;N.pl\n"""";"""";Q\n;;\nrun;ran;"V;past"\n',
     ],
 )
@@ -28,6 +30,12 @@ def test_a_table_as_people_save_it(content, tmp_path):
 def test_a_row_without_a_form_is_named(tmp_path):
     (tmp_path / "in.tsv").write_text("a\ta\tX\n\tb\tY\nc\tc\tZ\n")
     with pytest.raises(InputError, match="in.tsv:2: expected a form"):
+        list(read_treebank(tmp_path / "in.tsv"))
+
+
+def test_tags_before_the_forms_need_a_header(tmp_path):
+    (tmp_path / "in.tsv").write_text("N\tdog\tDogs\nV\twalk\twalked\n")
+    with pytest.raises(InputError, match="in.tsv:1: the first column does not hold the forms"):
         list(read_treebank(tmp_path / "in.tsv"))
 
 
