@@ -2,7 +2,6 @@
 
 import unicodedata
 from functools import cached_property
-from operator import attrgetter
 
 import numpy as np
 
@@ -63,23 +62,27 @@ class Analyses:
         )
 
     @cached_property
-    def words(self) -> list[Word]:
+    def _confidences(self) -> np.ndarray:
         calibration, confidences = self._manifest.calibration, np.ones(len(self._forms))
         if self._network.tag_alphabet:
             confidences *= calibration.bundle_confidence(self.evidence)
         if self._network.lemma_alphabet:
             confidences *= calibration.lemma_confidence(self.evidence)
-        return _words(self._written, self.lemmas, self.tags, confidences)
+        return confidences
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return _words(self._written, self.lemmas, self.tags, self._confidences)
 
     def add_alternatives(self, candidates: Candidates, top: int) -> None:
         """The alternatives share what is left of the best analysis's confidence."""
-        words, inventory = self.words, self._manifest.inventory
-        confidences = each(attrgetter("confidence"), words, float)
+        confidences, inventory = self._confidences, self._manifest.inventory
         found = alternatives(candidates, objects(self._lemmas), objects(self.bundles), confidences, top - 1)
         lemmas = list(map(_decomposed, found.lemmas)) if inventory.decomposed else found.lemmas.tolist()
         tags = list(map(inventory.scheme.tags, found.bundles.tolist()))
         others = tuple(_words(objects(self._written)[found.owners].tolist(), lemmas, tags, found.confidences))
-        by_word = [others[start:end] for start, end in spans(np.bincount(found.owners, minlength=len(words)).tolist())]
+        counts = np.bincount(found.owners, minlength=len(confidences)).tolist()
+        by_word = [others[start:end] for start, end in spans(counts)]
         self.words = _words(self._written, self.lemmas, self.tags, confidences, by_word)
 
 

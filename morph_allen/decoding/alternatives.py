@@ -50,4 +50,10 @@ def _options(candidates: Candidates) -> Options:
         candidates.bundles[rows],
         candidates.probabilities[rows] * np.concatenate([candidates.lemmas.probability, shares]),
     )
-    return merged(options)
+    return merged(options) if _may_repeat_a_bundle(candidates) else options
+
+
+def _may_repeat_a_bundle(candidates: Candidates) -> bool:
+    """A word seldom has one bundle twice, and looking at hashes is far cheaper than merging."""
+    hashes = np.sort(each(hash, candidates.bundles.tolist(), np.int64) + candidates.owners)
+    return bool((hashes[1:] == hashes[:-1]).any())

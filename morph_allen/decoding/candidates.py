@@ -90,7 +90,10 @@ class CandidateFinder:
         `only_best` leaves out candidates that cannot win, which a confidence would need.
         """
         network, settings = self._network, self._settings
-        beams = [settings, settings.for_alternatives(top)] if top > 1 else [settings]
+        beams = [settings]
+        if top > 1:
+            beams.append(settings.for_alternatives(top))
+            self._lemmatizer.expect_alternatives()
         # Until the end, a candidate's owner is its query. Where nothing is given, each word is one query.
         bundles: list[list[Bundles]] = [[] for _ in beams]
         lemmas: list[list[Lemmas]] = [[] for _ in beams]

@@ -19,6 +19,7 @@ from morph_allen.network.protocol import Network, State, select
 from morph_allen.network.row_cache import RowCache
 
 _CACHED_PAIRS = 40_000
+_CACHED_PAIRS_WITH_ALTERNATIVES = 120_000
 _CACHED_CHARACTERS = 2_000_000
 _BATCH_CHARACTERS = 6_000
 _EXTRA_STEPS = 12
@@ -79,6 +80,10 @@ class Lemmatizer:
             self.forget()
         rows = self._cache.rows(pairs)
         return taken(Lemmas(*self._cache.columns), rows)
+
+    def expect_alternatives(self) -> None:
+        """Each form then comes with several bundles, which would soon fill the cache."""
+        self._cache.capacity = _CACHED_PAIRS_WITH_ALTERNATIVES
 
     def forget(self) -> None:
         self._cache.clear()

@@ -11,10 +11,13 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 class RowCache(Generic[Key]):
-    """`compute` gives, for distinct keys, arrays with a row for each. The cache starts anew when it is full."""
+    """`compute` gives, for distinct keys, arrays with a row for each. The cache starts anew when it is full.
+
+    A new `capacity` counts from the next start.
+    """
 
     def __init__(self, compute: Callable[[list[Key]], Sequence[np.ndarray]], capacity: int) -> None:
-        self._compute, self._capacity = compute, capacity
+        self._compute, self.capacity = compute, capacity
         self.clear()
 
     def __len__(self) -> int:
@@ -41,6 +44,6 @@ class RowCache(Generic[Key]):
 
     def _store(self, start: int, computed: Sequence[np.ndarray]) -> None:
         if not start:
-            self.columns = [np.empty((max(self._capacity, len(c)), *c.shape[1:]), c.dtype) for c in computed]
+            self.columns = [np.empty((max(self.capacity, len(c)), *c.shape[1:]), c.dtype) for c in computed]
         for column, values in zip(self.columns, computed, strict=True):
             column[start : start + len(values)] = values

@@ -33,13 +33,13 @@ class ConlluWriter(Writer):
 
 
 def _with_confidence(misc: str, word: Word) -> str:
-    items = [] if misc == BLANK else [item for item in misc.split("|") if not _OUR_KEYS.match(item)]
-    items.append(f"Confidence={word.confidence:.4f}")
+    if "Confidence=" in misc or "Analysis" in misc:
+        misc = "|".join(item for item in misc.split("|") if not _OUR_KEYS.match(item)) or BLANK
+    ours = f"Confidence={word.confidence:.4f}"
     for rank, other in enumerate(word.alternatives, 2):
         lemma = other.lemma if other.lemma.isalpha() else _escaped(other.lemma)
-        tags = _escaped_tags(other.upos or other.xpos, other.feats)
-        items.append(f"Analysis{rank}={lemma},{tags},{other.confidence:.4f}")
-    return "|".join(items)
+        ours += f"|Analysis{rank}={lemma},{_escaped_tags(other.upos or other.xpos, other.feats)},{other.confidence:.4f}"
+    return ours if misc == BLANK else f"{misc}|{ours}"
 
 
 @lru_cache(maxsize=2**14)
