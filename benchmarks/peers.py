@@ -130,14 +130,17 @@ def train_stanza(train: str, dev: str, model: str) -> None:
 
 
 def annotate_stanza(model: str, source: str, target: str) -> None:
+    from types import SimpleNamespace
+
     from stanza.pipeline.lemma_processor import LemmaProcessor
     from stanza.pipeline.pos_processor import POSProcessor
     from stanza.utils.conll import CoNLL
 
-    document = CoNLL.conll2doc(source)
+    # A whole Pipeline would need the index of Stanza's published models.
+    document, pipeline = CoNLL.conll2doc(source), SimpleNamespace(foundation_cache=None)
     for processor, name in ((POSProcessor, "tagger"), (LemmaProcessor, "lemmatizer")):
         config = {"model_path": f"{model}/{name}.pt", "check_requirements": False}
-        processor(config, None, "cpu").process(document)
+        processor(config, pipeline, "cpu").process(document)
     CoNLL.write_doc2conll(document, target)
 
 
