@@ -60,12 +60,14 @@ def main() -> None:
     parser.add_argument("folder")
     parser.add_argument("treebanks", nargs="*", help="all in the folder, by default")
     parser.add_argument("--recipe", default="default")
+    parser.add_argument("--transformer", metavar="NAME", help="as in `morph-allen train`")
     parser.add_argument("--split", choices=["dev", "test"], default="test", help="the published figures are for test")
     parser.add_argument("--workers", type=int, default=os.cpu_count())
     parser.add_argument("-o", "--out", default="runs/raw_text")
     args = parser.parse_args()
+    options = {"transformer": args.transformer} if args.transformer else {}
     runs = [
-        Experiment(args.recipe, name, 1, splits, str(run_folder(args.out, args.recipe, name)), {})
+        Experiment(args.recipe, name, 1, splits, str(run_folder(args.out, args.recipe, name)), options)
         for name, splits in find_treebanks(args.folder, args.treebanks).items()
         if args.split in splits
     ]
