@@ -4,7 +4,7 @@ local variables = import 'lib/variables.libsonnet';
 
 (import 'default.jsonnet') + {
   fine_tune:: variables.has_gpu,
-  // A splitter runs on the CPU, and must be exported, which XLM-R is known to allow.
+  // A splitter must be exported, which XLM-R is known to allow. It runs on the CPU, and would hold a GPU back.
   transformer_splits:: !variables.has_gpu && std.startsWith(variables.transformer, 'FacebookAI/xlm-roberta'),
   width:: 128,
   lemma_optimizer:: {},
@@ -21,7 +21,7 @@ local variables = import 'lib/variables.libsonnet';
   stages+: if $.transformer_splits then {
     splitter+: {
       distinct_pieces: 40000,
-      model+: { encoder+: { embedders+: { transformer: transformer }, pretrained_dropout: 0.3 } },
+      model+: { encoder+: { embedders+: { transformer: transformer { runtime: 'onnx_int8' } }, pretrained_dropout: 0.3 } },
       trainer+: { optimizer+: { parameter_groups+: [smaller_steps] } },
     },
   } else {},

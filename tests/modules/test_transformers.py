@@ -9,7 +9,7 @@ from embedding_files import write_transformer
 from support import DEV, assert_same_analyses, forms_of, head, train
 
 import morph_allen
-from morph_allen import InputError
+from morph_allen import InputError, recipes
 from morph_allen.modules.token_embedders.transformer import TransformerEmbedder
 from morph_allen.network.onnx_network import OnnxNetwork
 
@@ -98,3 +98,10 @@ def test_a_splitter_shares_the_models_transformer(tmp_path):
     for analyzer in (morph_allen.load(model), load_archive(model / "model.tar.gz").model.eval().analyzer):
         assert b"transformer" in analyzer.splitter_files["network/context.onnx"]
         assert list(map(len, analyzer.analyze_text("Ben geldim. O gitti."))) == [3, 3]
+
+
+def test_on_a_gpu_a_splitters_transformer_is_still_one_that_can_be_exported(tmp_path):
+    (tmp_path / "own.jsonnet").write_text("(import 'accurate.jsonnet') + { transformer_splits:: true }")
+    config = recipes.evaluate(tmp_path / "own.jsonnet", {"TRAIN_PATH": str(DEV), "NUM_GPUS": "1"})
+    own, splitters = (part["model"]["encoder"]["embedders"] for part in (config, config["stages"]["splitter"]))
+    assert (own["transformer"]["runtime"], splitters["transformer"]["runtime"]) == ("torch", "onnx_int8")
