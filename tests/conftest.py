@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -8,6 +9,8 @@ import morph_allen
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+# As in our command. With torch imported, a full collection is slow.
+gc.set_threshold(200_000, 20, 20)
 
 
 @pytest.fixture(scope="session")
